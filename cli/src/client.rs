@@ -1,0 +1,111 @@
+//! A client for the server's REST API.
+
+use std::time::Duration;
+
+use reqwest::{Method, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use unstick_core::api::{
+    AuditEntry, Cluster, FleetFinding, Incident, NewApproval, NewCluster, NewPrincipal, NewRemediation, Page,
+    Principal, Problem, Remediation, Stat, WithToken,
+};
+use uuid::Uuid;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} {}: {}", .0.status, .0.title, .0.detail)]
+    Refused(Problem),
+    #[error("no usable answer from the server")]
+    Transport(#[from] reqwest::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Query parameters, such as `("state", "open")`.
+pub type Filters<'a> = &'a [(&'a str, &'a str)];
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: String,
+    token: SecretString,
+}
+
+impl Client {
+    pub fn new(server_url: &str, token: &str) -> Result<Self> {
+        let http = reqwest::Client::builder().timeout(Duration::from_secs(60)).build()?;
+        Ok(Self { http, base: format!("{}/api/v1", server_url.trim_end_matches('/')), token: token.into() })
+    }
+
+    pub async fn create_principal(&self, principal: &NewPrincipal) -> Result<WithToken<Principal>> {
+        self.post("principals", principal).await
+    }
+
+    pub async fn create_cluster(&self, cluster: &NewCluster) -> Result<WithToken<Cluster>> {
+        self.post("clusters", cluster).await
+    }
+
+    pub async fn clusters(&self, filters: Filters<'_>) -> Result<Vec<Cluster>> {
+        self.list("clusters", filters).await
+    }
+
+    pub async fn findings(&self, filters: Filters<'_>) -> Result<Vec<FleetFinding>> {
+        self.list("findings", filters).await
+    }
+
+    pub async fn incidents(&self, filters: Filters<'_>) -> Result<Vec<Incident>> {
+        self.list("incidents", filters).await
+    }
+
+    pub async fn stats(&self, filters: Filters<'_>) -> Result<Vec<Stat>> {
+        self.list("stats", filters).await
+    }
+
+    pub async fn audit(&self, filters: Filters<'_>) -> Result<Vec<AuditEntry>> {
+        self.list("audit", filters).await
+    }
+
+    pub async fn request(&self, request: &NewRemediation) -> Result<Remediation> {
+        self.post("remediations", request).await
+    }
+
+    pub async fn approve(&self, id: Uuid, plan_digest: &str) -> Result<Remediation> {
+        self.post(&format!("remediations/{id}/approvals"), &NewApproval { plan_digest: plan_digest.to_owned() }).await
+    }
+
+    pub async fn remediation(&self, id: Uuid) -> Result<Remediation> {
+        fetch(self.call(Method::GET, &format!("remediations/{id}"))).await
+    }
+
+    /// An authorised request to any path under `/api/v1`.
+    pub fn call(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}/{path}", self.base)).bearer_auth(self.token.expose_secret())
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        fetch(self.call(Method::POST, path).json(body)).await
+    }
+
+    /// Follows the cursor to the last page.
+    async fn list<T: DeserializeOwned>(&self, path: &str, filters: Filters<'_>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        let mut cursor = None;
+        loop {
+            let page: Page<T> = fetch(self.call(Method::GET, path).query(filters).query(&[("cursor", cursor)])).await?;
+            items.extend(page.items);
+            cursor = page.next;
+            if cursor.is_none() {
+                return Ok(items);
+            }
+        }
+    }
+}
+
+async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    let response = request.send().await?;
+    match response.error_for_status_ref() {
+        Ok(_) => Ok(response.json().await?),
+        Err(error) => Err(response.json().await.map_or(Error::Transport(error), Error::Refused)),
+    }
+}

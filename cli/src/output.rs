@@ -1,0 +1,76 @@
+//! Text for a terminal.
+
+use std::io::{self, Write};
+
+use chrono::TimeDelta;
+use comfy_table::{Table, presets};
+use unstick_core::finding::Finding;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Json,
+}
+
+/// Escapes control characters, so that a name cannot drive the terminal or forge a line.
+pub fn plain(text: &str) -> String {
+    text.chars()
+        .map(|letter| if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() })
+        .collect()
+}
+
+/// A reader that stops early, as `head` does, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    match writeln!(io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+/// Columns as kubectl prints them, with `-` for an empty cell.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    table.add_rows(
+        rows.into_iter().map(|row| row.map(|cell| if cell.is_empty() { "-".to_owned() } else { plain(&cell) })),
+    );
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 3));
+    }
+    table.trim_fmt()
+}
+
+pub fn age(age: TimeDelta) -> String {
+    match age.num_seconds().max(0) {
+        seconds @ ..120 => format!("{seconds}s"),
+        seconds @ ..7200 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// One finding in full: what happened, how that is known, and what to do.
+pub fn story(finding: &Finding) -> String {
+    let Finding { advice, .. } = finding;
+    let evidence = finding.evidence.iter().map(|evidence| match evidence.field.as_str() {
+        "" => format!("{}: {}", evidence.object, evidence.fact),
+        field => format!("{}, {field}: {}", evidence.object, evidence.fact),
+    });
+    let commands = advice.commands.iter().map(|command| format!("$ {command}"));
+    let sections: [(&str, Vec<String>); 6] = [
+        ("Evidence", evidence.collect()),
+        ("Or maybe", finding.alternatives.iter().map(ToString::to_string).collect()),
+        ("Waiting", finding.waiting.iter().map(ToString::to_string).collect()),
+        ("Fix", [advice.fix.clone()].into_iter().chain(commands).collect()),
+        ("Avoid", vec![advice.avoid.clone()]),
+        ("For good", vec![advice.lasting_fix.clone()]),
+    ];
+    let mut text = plain(&format!("{}: {}", finding.cause, advice.summary));
+    for (title, lines) in sections {
+        for (number, line) in lines.iter().filter(|line| !line.is_empty()).enumerate() {
+            text += &format!("\n  {:10}{}", if number == 0 { title } else { "" }, plain(line));
+        }
+    }
+    text
+}

@@ -1,0 +1,17 @@
+//! Reads a cluster: lists, watches, single reads and dry runs. Nothing here changes an object.
+//!
+//! [`scan`] judges a cluster once, and [`Tracker`] keeps judging it as it changes.
+
+mod error;
+mod lookup;
+mod monitor;
+mod reader;
+pub mod request;
+pub mod scan;
+mod tracker;
+mod watch;
+
+pub use error::Error;
+pub use monitor::Status;
+pub use reader::{ConnectError, Filter, Reader};
+pub use tracker::Tracker;

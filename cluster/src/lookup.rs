@@ -1,0 +1,58 @@
+//! Answers the questions that a diagnosis asks.
+
+use std::time::Duration;
+
+use unstick_core::api_failure::{ApiFailure, Blocker};
+use unstick_core::lookup::{Answer, FreeingWrite, Lookup, Probe, ProbeResult};
+use unstick_core::view::{Kind, Object};
+
+use crate::request::{self, Mode};
+use crate::{Error, Reader};
+
+/// Holds reads to 50 a second, and probes, which call the cluster's webhooks, to 5.
+fn pause_after(lookup: &Lookup) -> Duration {
+    Duration::from_millis(match lookup {
+        Lookup::ConfirmGone(_) => 20,
+        Lookup::Probe(_) => 200,
+    })
+}
+
+/// `None` where the question no longer stands, because the lists lag behind the cluster.
+pub(crate) async fn answer(reader: &Reader, lookup: &Lookup) -> Result<Option<Answer>, Error> {
+    let answer = match lookup {
+        Lookup::ConfirmGone(job) => {
+            let found = reader.get_by_uid(Kind::Job, &job.namespace, &job.name, &job.uid).await;
+            found.map(|found| found.is_none().then(|| Answer::Gone(job.clone())))
+        }
+        Lookup::Probe(probe) => dry_run(reader, probe).await.map(|result| Some(Answer::Probed(probe.clone(), result?))),
+    };
+    tokio::time::sleep(pause_after(lookup)).await;
+    answer
+}
+
+async fn dry_run(reader: &Reader, probe: &Probe) -> Result<Option<ProbeResult>, Error> {
+    let Probe { kind, object, write } = probe;
+    let Some(object) = reader.get_by_uid(*kind, &object.namespace, &object.name, &object.uid).await? else {
+        return Ok(None);
+    };
+    let request = match write {
+        FreeingWrite::RemoveFinalizer(name) => request::remove_finalizer(*kind, object.metadata(), name, Mode::DryRun),
+        FreeingWrite::Delete => {
+            request::delete(*kind, object.metadata(), (*kind == Kind::Pod).then_some(0), Mode::DryRun)
+        }
+    };
+    Ok(Some(match (reader.call(request?).await, write) {
+        (Ok(reply), FreeingWrite::RemoveFinalizer(name))
+            if Object::from_json(*kind, &reply).metadata().finalizers.contains(name) =>
+        {
+            ProbeResult::Refused(Blocker::FinalizerPutBack)
+        }
+        (Ok(_), _) => ProbeResult::Accepted,
+        (Err(Error::Api(ApiFailure { blocker: Some(blocker), .. })), _) => ProbeResult::Refused(blocker),
+        (Err(error), _) if error.is_passing() || error.code() == Some(409) => return Err(error),
+        (Err(error), _) => {
+            tracing::warn!("cannot probe {}: {error}", probe.object);
+            ProbeResult::Inconclusive
+        }
+    }))
+}

@@ -1,0 +1,263 @@
+//! The running picture of a cluster: takes changes in, and gives observations out.
+//!
+//! A change only schedules its families. They are judged when someone asks for observations, so
+//! while nobody does, changes coalesce and memory stays bounded by the cluster's size.
+
+mod exposure;
+mod ledger;
+mod lists;
+mod schedule;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use chrono::TimeDelta;
+use unstick_core::context::{Coverage, Reach};
+use unstick_core::diagnosis::diagnose;
+use unstick_core::finding::BlindSpot;
+use unstick_core::index::Index;
+use unstick_core::lookup::{Answer, Lookup};
+use unstick_core::protocol::{Exposure, Observation, OpenFinding};
+use unstick_core::thresholds::Thresholds;
+use unstick_core::time::Time;
+use unstick_core::view::Kind;
+
+use self::ledger::{Ledger, Verdict};
+use crate::Error;
+use crate::watch::Change;
+
+/// Lets a burst of changes to one family be judged once.
+const DEBOUNCE: TimeDelta = TimeDelta::milliseconds(200);
+/// A controller that is catching up passes through states that look long stuck, for an instant.
+const SETTLE: TimeDelta = TimeDelta::seconds(2);
+const RETRY_LOOKUP: TimeDelta = TimeDelta::seconds(15);
+const MAX_BLIND_SPOTS: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub kubernetes_version: Option<String>,
+    /// The lists of Pods and Jobs are complete and being watched.
+    pub observing: bool,
+    pub blind_spots: Vec<BlindSpot>,
+}
+
+pub(crate) struct Monitor {
+    index: Index,
+    thresholds: Thresholds,
+    probing: bool,
+    lists: lists::Lists,
+    schedule: schedule::Schedule,
+    /// The namespaces of the families that show a sign of being stuck. Context matters to no other.
+    watchful: HashMap<String, String>,
+    /// Families that have just changed, with the time at which their findings may be believed.
+    settling: HashMap<String, Time>,
+    ledger: Ledger,
+    lookups: VecDeque<Lookup>,
+    queued_lookups: HashSet<Lookup>,
+    exposure: exposure::Counter,
+}
+
+impl Monitor {
+    pub fn new(thresholds: Thresholds, probing: bool) -> Self {
+        Self {
+            index: Index::default(),
+            thresholds,
+            probing,
+            lists: Default::default(),
+            schedule: Default::default(),
+            watchful: HashMap::new(),
+            settling: HashMap::new(),
+            ledger: Ledger::default(),
+            lookups: VecDeque::new(),
+            queued_lookups: HashSet::new(),
+            exposure: Default::default(),
+        }
+    }
+
+    pub fn apply(&mut self, kind: Kind, change: Change, now: Time) {
+        let reach = match change {
+            Change::ListBegan => {
+                self.lists.began(kind);
+                return self.index.forget(kind);
+            }
+            Change::Listed(object) => return drop(self.index.put(object)),
+            Change::ListEnded => {
+                self.lists.ended(kind);
+                self.index.context.set_coverage(kind, Coverage::Complete);
+                return self.review(kind, now);
+            }
+            Change::Updated(object) => {
+                self.exposure.count(&self.index, &object, false);
+                self.index.put(object)
+            }
+            Change::Deleted(object) => {
+                self.exposure.count(&self.index, &object, true);
+                self.index.remove(&object, now)
+            }
+        };
+        self.touch(reach, now);
+    }
+
+    /// What is known of this kind is stale from here on.
+    pub fn lose(&mut self, kind: Kind, error: &Error, now: Time) {
+        self.lists.failed(kind, error);
+        self.index.forget(kind);
+        self.review(kind, now);
+    }
+
+    pub fn set_version(&mut self, version: String) {
+        self.index.context.kubernetes_version = Some(version);
+    }
+
+    /// Starts over from what the server holds, so that a whole set follows.
+    pub fn adopt(&mut self, open: Vec<OpenFinding>, now: Time) {
+        self.ledger.adopt(open);
+        self.review(Kind::Pod, now);
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.lists.are_settled()
+    }
+
+    /// When [`Self::observations`] next has something to judge.
+    pub fn next_due(&self) -> Option<Time> {
+        self.schedule.next().filter(|_| self.lists.are_settled())
+    }
+
+    /// Judges families that are due, until there are `enough` observations. The caller must deliver
+    /// them, or [`Self::adopt`] again.
+    pub fn observations(&mut self, now: Time, enough: usize) -> Vec<Observation> {
+        let mut observations = Vec::new();
+        while self.lists.are_settled()
+            && observations.len() < enough
+            && let Some(uid) = self.schedule.pop_due(now)
+        {
+            self.judge(&uid, now, &mut observations);
+        }
+        observations
+    }
+
+    pub fn next_lookup(&self) -> Option<Lookup> {
+        self.lookups.front().cloned()
+    }
+
+    /// Without an answer, the family asks again later if it still needs one.
+    pub fn answered(&mut self, lookup: &Lookup, answer: Option<Answer>, now: Time) {
+        if let Some(position) = self.lookups.iter().position(|queued| queued == lookup) {
+            self.lookups.remove(position);
+        }
+        self.queued_lookups.remove(lookup);
+        if let Some(answer) = answer {
+            self.index.record(answer, now);
+            self.wake(&lookup.object().uid, now);
+        } else {
+            self.wake(&lookup.object().uid, now + RETRY_LOOKUP);
+        }
+    }
+
+    pub fn count_seconds(&mut self, seconds: u64) {
+        if self.lists.are_observing() {
+            self.exposure.count_seconds(&self.index.context, seconds);
+        }
+    }
+
+    pub fn counts(&self) -> Vec<Exposure> {
+        self.exposure.totals()
+    }
+
+    pub fn status(&self) -> Status {
+        let unreadable = self.index.context.unreadable().cloned();
+        Status {
+            kubernetes_version: self.index.context.kubernetes_version.clone(),
+            observing: self.lists.are_observing(),
+            blind_spots: self.lists.blind_spots().chain(unreadable).take(MAX_BLIND_SPOTS).collect(),
+        }
+    }
+
+    fn review(&mut self, kind: Kind, now: Time) {
+        if !kind.is_workload() {
+            return self.touch(Reach::Cluster, now);
+        }
+        let Self { index, watchful, .. } = self;
+        watchful.retain(|key, _| index.key_of(key).is_some());
+        let uids: Vec<String> = self.index.keys().chain(self.ledger.uids()).map(str::to_owned).collect();
+        for uid in uids {
+            self.wake(&uid, now);
+        }
+    }
+
+    fn touch(&mut self, reach: Reach, now: Time) {
+        let watchful = self.watchful.iter();
+        let uids = match reach {
+            Reach::Objects(uids) => uids,
+            Reach::Namespace(name) => {
+                watchful.filter(|(_, namespace)| **namespace == name).map(|(key, _)| key.clone()).collect()
+            }
+            Reach::Cluster => watchful.map(|(key, _)| key.clone()).collect(),
+        };
+        for uid in uids {
+            if let Some(key) = self.wake(&uid, now + DEBOUNCE) {
+                self.settling.entry(key).or_insert(now + SETTLE);
+            }
+        }
+    }
+
+    /// Schedules the object's family, or the object itself if it has left and something is still kept of it.
+    fn wake(&mut self, uid: &str, at: Time) -> Option<String> {
+        let is_remembered =
+            || self.ledger.kind_of(uid).is_some() || self.watchful.contains_key(uid) || self.schedule.has(uid);
+        let key = self.index.key_of(uid).or_else(|| is_remembered().then_some(uid))?.to_owned();
+        self.schedule.wake(&key, at);
+        Some(key)
+    }
+
+    fn judge(&mut self, uid: &str, now: Time, observations: &mut Vec<Observation>) {
+        let settles_at = self.settling.remove(uid).filter(|time| *time > now);
+        self.watchful.remove(uid);
+        let Some(case) = self.index.case(uid, &self.thresholds, now) else {
+            let is_listed =
+                |kind: &str| kind.parse().is_ok_and(|kind| self.index.context.coverage(kind) == Coverage::Complete);
+            if self.ledger.kind_of(uid).is_some_and(is_listed) {
+                observations.extend(self.ledger.clear(uid));
+            }
+            return;
+        };
+        let diagnosis = diagnose(case);
+        let key = case.key.to_owned();
+
+        let stuck: HashSet<&str> = diagnosis.findings.iter().map(|finding| finding.object.uid.as_str()).collect();
+        let members = case.family.pods().map(|pod| pod.metadata.uid.as_str()).chain([case.key]);
+        let well = members.filter(|uid| !stuck.contains(uid) && !diagnosis.undecided.contains(*uid));
+        observations.extend(well.filter_map(|uid| self.ledger.clear(uid)));
+        if !stuck.is_empty() || !diagnosis.undecided.is_empty() {
+            self.watchful.insert(key.clone(), case.family.namespace().to_owned());
+        }
+
+        for finding in diagnosis.findings {
+            // An unprobed reading must not replace one that a probe has sharpened.
+            let awaits_probe = self.probing && diagnosis.unprobed.contains(&finding.object.uid);
+            if let Some(time) = settles_at {
+                self.settling.insert(key.clone(), time);
+                self.schedule.wake(&key, time);
+            } else if !(awaits_probe && self.ledger.kind_of(&finding.object.uid).is_some()) {
+                match self.ledger.record(finding, &self.thresholds, now) {
+                    Verdict::Report(observation) => observations.push(observation),
+                    Verdict::HoldUntil(time) => self.schedule.wake(&key, time),
+                    Verdict::Unchanged => {}
+                }
+            }
+        }
+        if let Some(deadline) = diagnosis.next_deadline {
+            self.schedule.wake(&key, deadline);
+        }
+        for want in diagnosis.wants {
+            let is_probe = matches!(want, Lookup::Probe(_));
+            if (self.probing || !is_probe) && self.queued_lookups.insert(want.clone()) {
+                // A finding waits for a read, while a probe only sharpens one.
+                if is_probe { self.lookups.push_back(want) } else { self.lookups.push_front(want) }
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+use std::collections::BTreeMap;
+
+use unstick_core::finding::BlindSpot;
+use unstick_core::view::Kind;
+
+use crate::Error;
+
+/// An API server that is starting answers 403 until it has loaded its RBAC rules.
+const REFUSALS_TO_BELIEVE: u32 = 3;
+
+/// How the list of each kind stands.
+#[derive(Default)]
+pub(super) struct Lists(BTreeMap<Kind, List>);
+
+#[derive(Default)]
+struct List {
+    is_complete: bool,
+    /// Error replies since the list was last complete.
+    refusals: u32,
+    error: Option<Error>,
+}
+
+impl Lists {
+    pub fn began(&mut self, kind: Kind) {
+        self.0.entry(kind).or_default().is_complete = false;
+    }
+
+    pub fn ended(&mut self, kind: Kind) {
+        self.0.insert(kind, List { is_complete: true, ..List::default() });
+    }
+
+    pub fn failed(&mut self, kind: Kind, error: &Error) {
+        let list = self.0.entry(kind).or_default();
+        list.is_complete = false;
+        list.refusals = if error.code().is_some() { list.refusals + 1 } else { 0 };
+        // A watch that has expired is routine.
+        list.error = Some(error.clone()).filter(|error| error.code() != Some(410));
+    }
+
+    /// Every kind is either complete or not to be had. Judging any sooner would make findings
+    /// change and change back.
+    pub fn are_settled(&self) -> bool {
+        self.0.len() == Kind::ALL.len()
+            && self.0.values().all(|list| list.is_complete || list.refusals >= REFUSALS_TO_BELIEVE)
+    }
+
+    pub fn are_observing(&self) -> bool {
+        self.are_settled() && self.0.iter().all(|(kind, list)| list.is_complete || !kind.is_workload())
+    }
+
+    pub fn blind_spots(&self) -> impl Iterator<Item = BlindSpot> {
+        self.0.iter().filter_map(|(kind, list)| {
+            Some(BlindSpot { kind: kind.to_string(), object: None, reason: list.error.as_ref()?.to_string() })
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! A connection to one cluster, and the reads that are made once.
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use kube::config::{Config, KubeConfigOptions, KubeconfigError};
+use serde_json::Value;
+use unstick_core::view::{Kind, Object};
+
+use crate::Error;
+use crate::request::{self, Request};
+use crate::watch::{self, Change};
+
+/// Longer than the 30 s that an admission webhook may take.
+const CALL_TIMEOUT: Duration = Duration::from_secs(40);
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the kubeconfig: {0}; expected KUBECONFIG to name a kubeconfig file, or a Pod's service account")]
+pub struct ConnectError(String);
+
+/// Narrows a list.
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub namespace: Option<String>,
+    pub labels: Option<String>,
+    pub fields: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Reader {
+    client: kube::Client,
+}
+
+impl Reader {
+    /// Uses the kubeconfig. With none asked for or found, it uses the Pod's service account.
+    pub async fn connect(context: Option<String>) -> Result<Self, ConnectError> {
+        let was_asked_for = context.is_some() || std::env::var_os("KUBECONFIG").is_some_and(|path| !path.is_empty());
+        let config = match Config::from_kubeconfig(&KubeConfigOptions { context, ..Default::default() }).await {
+            Ok(config) => config,
+            Err(error) => Config::incluster().ok().filter(|_| !was_asked_for).ok_or_else(|| explain(&error))?,
+        };
+        let client = kube::Client::try_from(config).map_err(|error| match error {
+            kube::Error::Auth(_) => ConnectError(Error::Credential.to_string()),
+            other => ConnectError(other.to_string()),
+        })?;
+        Ok(Self { client })
+    }
+
+    pub(crate) fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
+    /// Sends a request as it is. Only the collector passes one that really writes.
+    pub async fn call(&self, request: Request) -> Result<String, Error> {
+        Ok(self.exchange(request).await??)
+    }
+
+    async fn exchange(&self, request: Request) -> Result<kube::Result<String>, Error> {
+        tokio::time::timeout(CALL_TIMEOUT, self.client.request_text(request)).await.map_err(|_| Error::timed_out())
+    }
+
+    /// The API server's `gitVersion`.
+    pub async fn version(&self) -> Result<String, Error> {
+        let request = http::Request::get("/version").body(Vec::new()).map_err(|_| Error::InvalidName)?;
+        let reply: Value = serde_json::from_str(&self.call(request).await?).map_err(|_| Error::Garbled)?;
+        reply["gitVersion"].as_str().map(str::to_owned).ok_or(Error::Garbled)
+    }
+
+    /// Reads from storage, past any cache. `None` if nothing has that name.
+    pub async fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Object>, Error> {
+        match self.exchange(request::get(kind, namespace, name)?).await? {
+            Ok(json) => Ok(Some(Object::from_json(kind, &json))),
+            // A proxy's 404 does not name the object, and proves nothing.
+            Err(kube::Error::Api(status))
+                if status.code == 404 && status.details.as_ref().is_some_and(|about| about.name == name) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// As [`Self::get`], where a new object of the same name counts as none.
+    pub async fn get_by_uid(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        uid: &str,
+    ) -> Result<Option<Object>, Error> {
+        match self.get(kind, namespace, name).await? {
+            Some(object) if object.metadata().uid.is_empty() => Err(Error::Garbled),
+            found => Ok(found.filter(|object| object.metadata().uid == uid)),
+        }
+    }
+
+    /// Lists a page at a time.
+    pub async fn list(&self, kind: Kind, filter: Filter, mut each: impl FnMut(Object)) -> Result<(), Error> {
+        let mut changes = watch::changes(self.client(), kind, filter);
+        loop {
+            match changes.next().await.ok_or(Error::Garbled)?? {
+                Change::Listed(object) => each(object),
+                Change::ListEnded => return Ok(()),
+                Change::ListBegan | Change::Updated(_) | Change::Deleted(_) => {}
+            }
+        }
+    }
+}
+
+fn explain(error: &KubeconfigError) -> ConnectError {
+    ConnectError(match error {
+        // The parser's message quotes the file, credentials and all.
+        KubeconfigError::Parse(_) => "it is not valid kubeconfig YAML".to_owned(),
+        KubeconfigError::LoadContext(name) => format!("it has no context named {name:?}"),
+        other => other.to_string(),
+    })
+}

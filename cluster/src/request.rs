@@ -1,0 +1,110 @@
+//! The requests that name one object. A probe and a real write are built by the same functions,
+//! so that a dry run tests what would be sent.
+
+use kube::api::{DeleteParams, GetParams, Patch, PatchParams, Preconditions};
+use serde_json::{Value, json};
+use unstick_core::view::{Kind, Meta};
+
+use crate::Error;
+
+pub type Request = http::Request<Vec<u8>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    DryRun,
+    Real,
+}
+
+fn collection(kind: Kind, namespace: &str, name: &str) -> Result<kube::core::Request, Error> {
+    // Names can come from the server, and must not steer a request to another path.
+    let is_segment = |text: &str| {
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte)) && !text.starts_with('.')
+    };
+    if name.is_empty() || !is_segment(name) || !is_segment(namespace) {
+        return Err(Error::InvalidName);
+    }
+    let api = match kind.group() {
+        "" => "/api/v1".to_owned(),
+        group => format!("/apis/{group}/v1"),
+    };
+    let scope = if namespace.is_empty() { String::new() } else { format!("/namespaces/{namespace}") };
+    Ok(kube::core::Request::new(format!("{api}{scope}/{}", kind.resource())))
+}
+
+pub(crate) fn get(kind: Kind, namespace: &str, name: &str) -> Result<Request, Error> {
+    collection(kind, namespace, name)?.get(name, &GetParams::default()).map_err(|_| Error::InvalidName)
+}
+
+/// A merge patch that applies only to this very version of this very object.
+pub fn patch(
+    kind: Kind,
+    object: &Meta,
+    subresource: Option<&str>,
+    mut change: Value,
+    mode: Mode,
+) -> Result<Request, Error> {
+    if object.uid.is_empty() || object.resource_version.is_empty() {
+        return Err(Error::Garbled);
+    }
+    change["metadata"]["uid"] = json!(object.uid);
+    change["metadata"]["resourceVersion"] = json!(object.resource_version);
+    let options =
+        PatchParams { dry_run: mode == Mode::DryRun, field_manager: Some("unstick".to_owned()), ..Default::default() };
+    let collection = collection(kind, &object.namespace, &object.name)?;
+    let request = match subresource {
+        Some(subresource) => collection.patch_subresource(subresource, &object.name, &options, &Patch::Merge(change)),
+        None => collection.patch(&object.name, &options, &Patch::Merge(change)),
+    };
+    request.map_err(|_| Error::InvalidName)
+}
+
+/// Removes one finalizer and keeps the others.
+pub fn remove_finalizer(kind: Kind, object: &Meta, finalizer: &str, mode: Mode) -> Result<Request, Error> {
+    let others: Vec<&String> = object.finalizers.iter().filter(|name| *name != finalizer).collect();
+    patch(kind, object, None, json!({"metadata": {"finalizers": others}}), mode)
+}
+
+/// Deletes only this very version of this very object, and leaves its dependents to the garbage collector.
+pub fn delete(kind: Kind, object: &Meta, grace_seconds: Option<u32>, mode: Mode) -> Result<Request, Error> {
+    // These travel in the body. Beside a body, a `dryRun` in the query is ignored and the object really goes.
+    let options = DeleteParams {
+        dry_run: mode == Mode::DryRun,
+        grace_period_seconds: grace_seconds,
+        preconditions: Some(Preconditions {
+            uid: Some(object.uid.clone()),
+            resource_version: Some(object.resource_version.clone()),
+        }),
+        ..DeleteParams::background()
+    };
+    collection(kind, &object.namespace, &object.name)?.delete(&object.name, &options).map_err(|_| Error::InvalidName)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn object(namespace: &str, name: &str) -> Meta {
+        Meta {
+            namespace: namespace.into(),
+            name: name.into(),
+            uid: "u".into(),
+            resource_version: "7".into(),
+            ..Meta::default()
+        }
+    }
+
+    #[test]
+    fn a_dry_run_delete_says_so_in_its_body() {
+        let request = delete(Kind::Pod, &object("n", "a"), Some(0), Mode::DryRun).unwrap();
+        let body: Value = serde_json::from_slice(request.body()).unwrap();
+        assert_eq!(body["dryRun"], json!(["All"]));
+        assert_eq!(body["preconditions"], json!({"uid": "u", "resourceVersion": "7"}));
+    }
+
+    #[test]
+    fn a_name_cannot_reach_another_path() {
+        for (namespace, name) in [("n/secrets/a?", "a"), ("..", "a"), ("n", "a/exec"), ("n", ""), ("n", "..")] {
+            assert_eq!(get(Kind::Pod, namespace, name).unwrap_err(), Error::InvalidName, "{namespace} {name}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Keeps a [`Monitor`] fed: a watch for each kind, the version poll, and the look-ups.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use chrono::Utc;
+use futures::StreamExt;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, MissedTickBehavior, sleep};
+use unstick_core::protocol::{Exposure, Observation, OpenFinding};
+use unstick_core::thresholds::Thresholds;
+use unstick_core::view::{Kind, Object};
+
+use crate::monitor::{Monitor, Status};
+use crate::watch::{self, Change};
+use crate::{Error, Filter, Reader, lookup};
+
+const VERSION_POLL: Duration = Duration::from_secs(30);
+const COUNT_SECONDS_EVERY: u64 = 5;
+/// A watch that lasted this long was sound, so its end starts the backoff afresh.
+const SOUND_WATCH: Duration = Duration::from_secs(60);
+const LONGEST_WAIT_IN_OUTAGE: Duration = Duration::from_secs(10);
+const LONGEST_WAIT_WHEN_REFUSED: Duration = Duration::from_secs(300);
+
+/// Watches a cluster until it is dropped.
+pub struct Tracker {
+    shared: Arc<Shared>,
+    _tasks: JoinSet<()>,
+}
+
+struct Shared {
+    reader: Reader,
+    monitor: Mutex<Monitor>,
+    changed: Notify,
+    judged: Notify,
+    /// The API server has stopped answering, which an idle watch would take minutes to notice.
+    cut_off: Notify,
+}
+
+impl Tracker {
+    pub fn start(reader: Reader, thresholds: Thresholds, probing: bool) -> Self {
+        let shared = Arc::new(Shared {
+            reader,
+            monitor: Mutex::new(Monitor::new(thresholds, probing)),
+            changed: Notify::new(),
+            judged: Notify::new(),
+            cut_off: Notify::new(),
+        });
+        let mut tasks = JoinSet::new();
+        for kind in Kind::ALL {
+            tasks.spawn(shared.clone().follow(*kind));
+        }
+        tasks.spawn(shared.clone().poll_version());
+        tasks.spawn(shared.clone().look_up());
+        tasks.spawn(shared.clone().count_seconds());
+        Self { shared, _tasks: tasks }
+    }
+
+    /// Takes what the server holds open as the starting point. A whole set follows.
+    pub fn adopt(&self, open: Vec<OpenFinding>) {
+        self.shared.update(|monitor| monitor.adopt(open, Utc::now()));
+    }
+
+    /// Waits until there is something to report. Deliver all of it, or [`Self::adopt`] again.
+    pub async fn next_observations(&self, enough: usize) -> Vec<Observation> {
+        loop {
+            let observations = self.shared.monitor().observations(Utc::now(), enough);
+            self.shared.judged.notify_one();
+            if !observations.is_empty() {
+                return observations;
+            }
+            // Deadlines are on the wall clock, which can jump.
+            let longest = Duration::from_secs(10);
+            let due = self.shared.monitor().next_due();
+            let wait = due.map_or(longest, |due| (due - Utc::now()).to_std().unwrap_or_default().min(longest));
+            tokio::select! {
+                () = sleep(wait) => {}
+                () = self.shared.changed.notified() => {}
+            }
+        }
+    }
+
+    /// False during start-up and while the API server is away.
+    pub fn is_connected(&self) -> bool {
+        self.shared.monitor().is_settled()
+    }
+
+    pub fn status(&self) -> Status {
+        self.shared.monitor().status()
+    }
+
+    pub fn counts(&self) -> Vec<Exposure> {
+        self.shared.monitor().counts()
+    }
+}
+
+impl Shared {
+    fn monitor(&self) -> MutexGuard<'_, Monitor> {
+        self.monitor.lock().expect("a panic in the monitor must end the collector")
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Monitor)) {
+        change(&mut self.monitor());
+        self.changed.notify_one();
+    }
+
+    /// Lists again only after a watch has failed, never on a timer.
+    async fn follow(self: Arc<Self>, kind: Kind) {
+        let policy = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(250))
+            .with_max_delay(LONGEST_WAIT_WHEN_REFUSED)
+            .without_max_times()
+            .with_jitter();
+        let mut waits = policy.build();
+        let mut last_error = None;
+        loop {
+            let began = Instant::now();
+            let error = tokio::select! {
+                error = self.watch(kind) => error,
+                () = self.cut_off.notified() => Error::timed_out(),
+            };
+            self.update(|monitor| monitor.lose(kind, &error, Utc::now()));
+            // An outage must not lengthen the wait after the first refusal that follows it.
+            if began.elapsed() > SOUND_WATCH
+                || last_error.as_ref().is_none_or(|last: &Error| last.code() != error.code())
+            {
+                waits = policy.build();
+                match error.code() {
+                    Some(410) => tracing::debug!("the watch of {} has expired", kind.resource()),
+                    _ => tracing::warn!("cannot watch {}: {error}", kind.resource()),
+                }
+            }
+            let wait = waits.next().unwrap_or(LONGEST_WAIT_WHEN_REFUSED);
+            sleep(if error.is_passing() { wait.min(LONGEST_WAIT_IN_OUTAGE) } else { wait }).await;
+            last_error = Some(error);
+        }
+    }
+
+    async fn watch(&self, kind: Kind) -> Error {
+        // An upgrade restarts the API server, so the version is read again before any Pod is judged.
+        if kind == Kind::Pod
+            && let Err(error @ Error::Unreachable(_)) = self.read_version().await
+        {
+            return error;
+        }
+        let mut changes = watch::changes(self.reader.client(), kind, Filter::default());
+        loop {
+            let change = match changes.next().await.unwrap_or(Err(Error::Garbled)) {
+                Ok(change) => change,
+                Err(error) => return error,
+            };
+            match &change {
+                Change::Listed(Object::Unreadable(object)) | Change::Updated(Object::Unreadable(object)) => {
+                    tracing::warn!("{}", object.blind_spot());
+                }
+                Change::ListEnded if kind.is_workload() => tracing::info!("listed {}, now watching", kind.resource()),
+                _ => {}
+            }
+            self.update(|monitor| monitor.apply(kind, change, Utc::now()));
+        }
+    }
+
+    async fn read_version(&self) -> Result<(), Error> {
+        let version = self.reader.version().await?;
+        self.monitor().set_version(version);
+        Ok(())
+    }
+
+    async fn poll_version(self: Arc<Self>) {
+        loop {
+            sleep(VERSION_POLL).await;
+            // Twice, since relisting is the last thing that a merely slow API server needs.
+            let is_silent = async || self.read_version().await == Err(Error::timed_out());
+            if is_silent().await && is_silent().await {
+                self.cut_off.notify_waiters();
+            }
+        }
+    }
+
+    async fn look_up(self: Arc<Self>) {
+        loop {
+            let Some(want) = self.monitor().next_lookup() else {
+                self.judged.notified().await;
+                continue;
+            };
+            let answer = lookup::answer(&self.reader, &want).await.unwrap_or_else(|error| {
+                tracing::warn!("cannot look up {}: {error}", want.object());
+                None
+            });
+            self.update(|monitor| monitor.answered(&want, answer, Utc::now()));
+        }
+    }
+
+    async fn count_seconds(self: Arc<Self>) {
+        let period = Duration::from_secs(COUNT_SECONDS_EVERY);
+        let mut ticks = tokio::time::interval_at(Instant::now() + period, period);
+        // Time in which this process did not run was not observed.
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            ticks.tick().await;
+            self.monitor().count_seconds(COUNT_SECONDS_EVERY);
+        }
+    }
+}

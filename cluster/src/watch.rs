@@ -1,0 +1,131 @@
+//! A paged list followed by a watch, read straight into slim views.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream, StreamExt};
+use kube::api::{Api, ObjectMeta};
+use kube::core::DynamicResourceScope;
+use kube::runtime::watcher;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use unstick_core::view::{Kind, Object};
+
+use crate::{Error, Filter};
+
+/// One page's text is the most of a list that is ever in memory.
+const PAGE_SIZE: u32 = 250;
+/// The API server gives up on a list after 60 s.
+const PAGE_TIMEOUT: Duration = Duration::from_secs(75);
+
+pub(crate) enum Change {
+    ListBegan,
+    Listed(Object),
+    ListEnded,
+    Updated(Object),
+    Deleted(Object),
+}
+
+/// Resumes by itself where a watch merely ends. After an error, the caller starts a new one.
+pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> BoxStream<'static, Result<Change, Error>> {
+    macro_rules! of_kind {
+        ($($kind:ident),+) => { match kind { $(Kind::$kind => typed::<{ Kind::$kind as usize }>(client, filter),)+ } };
+    }
+    let changes = of_kind!(
+        Pod,
+        Job,
+        CronJob,
+        Node,
+        Namespace,
+        PersistentVolumeClaim,
+        Event,
+        EndpointSlice,
+        ValidatingWebhookConfiguration,
+        MutatingWebhookConfiguration
+    );
+    stream::unfold((changes, true), async |(mut changes, is_listing)| {
+        let change = match is_listing {
+            true => {
+                tokio::time::timeout(PAGE_TIMEOUT, changes.next()).await.unwrap_or(Some(Err(Error::timed_out())))?
+            }
+            false => changes.next().await?,
+        };
+        let is_listing = matches!(change, Ok(Change::ListBegan | Change::Listed(_)));
+        Some((change, (changes, is_listing)))
+    })
+    .boxed()
+}
+
+fn typed<const KIND: usize>(client: kube::Client, filter: Filter) -> BoxStream<'static, Result<Change, Error>> {
+    let api: Api<Slim<KIND>> = match &filter.namespace {
+        Some(namespace) => Api::namespaced_with(client, namespace, &()),
+        None => Api::all(client),
+    };
+    let config = watcher::Config {
+        page_size: Some(PAGE_SIZE),
+        label_selector: filter.labels,
+        field_selector: filter.fields.or_else(|| (Kind::ALL[KIND] == Kind::Event).then(|| "type=Warning".to_owned())),
+        ..Default::default()
+    };
+    let changes = watcher(api, config).map(|event| match event {
+        Ok(watcher::Event::Init) => Ok(Change::ListBegan),
+        Ok(watcher::Event::InitApply(slim)) => Ok(Change::Listed(slim.object)),
+        Ok(watcher::Event::InitDone) => Ok(Change::ListEnded),
+        Ok(watcher::Event::Apply(slim)) => Ok(Change::Updated(slim.object)),
+        Ok(watcher::Event::Delete(slim)) => Ok(Change::Deleted(slim.object)),
+        Err(watcher::Error::WatchError(status)) => Err(Error::from_status(&status)),
+        Err(watcher::Error::NoResourceVersion) => Err(Error::Garbled),
+        Err(
+            watcher::Error::InitialListFailed(error)
+            | watcher::Error::WatchStartFailed(error)
+            | watcher::Error::WatchFailed(error),
+        ) => Err(error.into()),
+    });
+    changes.boxed()
+}
+
+/// An object of the kind `Kind::ALL[KIND]`. List items do not name their kind, so the type must.
+#[derive(Clone, Debug)]
+struct Slim<const KIND: usize> {
+    object: Object,
+    /// Only the resource version, from which the watcher resumes.
+    position: ObjectMeta,
+}
+
+/// Accepts any JSON, since one object that failed to parse would make the watcher relist for ever.
+impl<'de, const KIND: usize> Deserialize<'de> for Slim<KIND> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let object = Object::from_json(Kind::ALL[KIND], <&RawValue>::deserialize(input)?.get());
+        let resource_version = Some(object.metadata().resource_version.clone());
+        Ok(Self { object, position: ObjectMeta { resource_version, ..ObjectMeta::default() } })
+    }
+}
+
+impl<const KIND: usize> kube::Resource for Slim<KIND> {
+    type DynamicType = ();
+    type Scope = DynamicResourceScope;
+
+    fn kind((): &()) -> Cow<'_, str> {
+        Kind::ALL[KIND].to_string().into()
+    }
+
+    fn group((): &()) -> Cow<'_, str> {
+        Kind::ALL[KIND].group().into()
+    }
+
+    fn version((): &()) -> Cow<'_, str> {
+        "v1".into()
+    }
+
+    fn plural((): &()) -> Cow<'_, str> {
+        Kind::ALL[KIND].resource().into()
+    }
+
+    fn meta(&self) -> &ObjectMeta {
+        &self.position
+    }
+
+    fn meta_mut(&mut self) -> &mut ObjectMeta {
+        &mut self.position
+    }
+}

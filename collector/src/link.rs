@@ -1,0 +1,153 @@
+//! The calls that a collector makes to the server.
+
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use unstick_core::api::{Page, Problem};
+use unstick_core::protocol::{self, Action, Batch, BatchReceipt, Heartbeat, OpenFinding, OpenSession, TargetResult};
+use url::Url;
+use uuid::Uuid;
+
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// The server writes to an idle stream every 15 s.
+const SILENT_STREAM: Duration = Duration::from_secs(45);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("another collector holds this cluster's session")]
+    SessionHeld,
+    #[error("the server has ended this session")]
+    SessionLost,
+    #[error("the server does not accept UNSTICK_TOKEN ({0}); expected the token that POST /api/v1/clusters returned")]
+    Unauthorised(String),
+    #[error("the server refused a request: {0}")]
+    Refused(String),
+    #[error("the server at UNSTICK_SERVER_URL is not available: {0}")]
+    Unavailable(String),
+}
+
+impl From<reqwest::Error> for Error {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Unavailable(format!("{:#}", anyhow::Error::from(error.without_url())))
+    }
+}
+
+/// Repeats a call for as long as the server is away. Every call is safe to repeat.
+pub async fn patiently<T, F: Future<Output = Result<T, Error>>>(call: impl FnMut() -> F) -> Result<T, Error> {
+    let waits = ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(250))
+        .with_max_delay(Duration::from_secs(5))
+        .without_max_times()
+        .with_jitter();
+    let mut has_warned = false;
+    call.retry(waits)
+        .when(|error| matches!(error, Error::Unavailable(_)))
+        .notify(|error, _| {
+            if !std::mem::replace(&mut has_warned, true) {
+                tracing::warn!("{error}; retrying");
+            }
+        })
+        .await
+}
+
+pub struct Link {
+    client: reqwest::Client,
+    base: String,
+    token: SecretString,
+}
+
+impl Link {
+    pub fn new(server: &Url, token: SecretString) -> reqwest::Result<Self> {
+        let client = reqwest::Client::builder()
+            .user_agent(concat!("unstick-collector/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(10))
+            .read_timeout(SILENT_STREAM)
+            .build()?;
+        Ok(Self { client, base: format!("{}/api/v1/collector", server.as_str().trim_end_matches('/')), token })
+    }
+
+    pub async fn open(&self, session: &OpenSession) -> Result<(), Error> {
+        send(self.call(Method::POST, "sessions").json(session)).await.map(drop)
+    }
+
+    pub async fn close(&self, session: Uuid) -> Result<(), Error> {
+        send(self.call(Method::DELETE, &format!("sessions/{session}"))).await.map(drop)
+    }
+
+    pub async fn open_findings(&self) -> Result<Vec<OpenFinding>, Error> {
+        let mut findings = Vec::new();
+        let mut cursor = None;
+        loop {
+            let query = [("limit", Some("1000".to_owned())), ("cursor", cursor)];
+            let page: Page<OpenFinding> = fetch(self.call(Method::GET, "findings").query(&query)).await?;
+            findings.extend(page.items);
+            cursor = page.next;
+            if cursor.is_none() {
+                return Ok(findings);
+            }
+        }
+    }
+
+    pub async fn batch(&self, session: Uuid, batch: &Batch) -> Result<BatchReceipt, Error> {
+        fetch(self.call(Method::POST, &format!("sessions/{session}/batches")).json(batch)).await
+    }
+
+    pub async fn heartbeat(&self, session: Uuid, heartbeat: &Heartbeat) -> Result<(), Error> {
+        send(self.call(Method::POST, &format!("sessions/{session}/heartbeats")).json(heartbeat)).await.map(drop)
+    }
+
+    pub async fn claim(&self, session: Uuid) -> Result<Action, Error> {
+        fetch(self.call(Method::POST, &format!("sessions/{session}/actions"))).await
+    }
+
+    pub async fn report(&self, action: Uuid, results: &[TargetResult]) -> Result<(), Error> {
+        send(self.call(Method::POST, &format!("actions/{action}/results")).json(results)).await.map(drop)
+    }
+
+    /// Calls `on_work` each time the server says that work waits, until the stream ends.
+    pub async fn listen(&self, session: Uuid, on_work: impl Fn()) -> Result<(), Error> {
+        let mut stream = send(self.request(Method::GET, &format!("sessions/{session}/signals"))).await?;
+        while let Some(chunk) = stream.chunk().await? {
+            // Keep-alives are a colon and blank lines. Anything else is a signal, or part of one.
+            if chunk.iter().any(u8::is_ascii_alphabetic) {
+                on_work();
+            }
+        }
+        Ok(())
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}/{path}", self.base)).bearer_auth(self.token.expose_secret())
+    }
+
+    fn call(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, path).timeout(CALL_TIMEOUT)
+    }
+}
+
+async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Error> {
+    Ok(send(request).await?.json().await?)
+}
+
+async fn send(request: RequestBuilder) -> Result<Response, Error> {
+    let response = request.send().await?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    // An answer that is not a problem document comes from a proxy, and says nothing of the server.
+    let Ok(Problem { kind, detail, .. }) = response.json().await else {
+        return Err(Error::Unavailable(status.to_string()));
+    };
+    Err(match status {
+        _ if kind == protocol::SESSION_HELD => Error::SessionHeld,
+        _ if kind == protocol::SESSION_LOST => Error::SessionLost,
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorised(detail),
+        _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => Error::Unavailable(detail),
+        _ => Error::Refused(detail),
+    })
+}

@@ -1,0 +1,123 @@
+//! An error from the API server, reduced to the parts that may leave the cluster.
+//!
+//! The message itself never may: a 422 can hold a diff of the Pod's spec, env values included, and
+//! a webhook's denial can quote anything. So only fixed phrases at fixed places are recognised.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ApiFailure {
+    pub code: u16,
+    pub blocker: Option<Blocker>,
+}
+
+/// Admission's part in a refused write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Blocker {
+    WebhookDenied(String),
+    WebhookUnreachable(String),
+    PolicyDenied(String),
+    /// Validation refused a change that the request did not ask for. The reply names no webhook.
+    ImmutableFieldChanged,
+    /// The write was accepted, and the returned object still has the finalizer.
+    FinalizerPutBack,
+}
+
+impl ApiFailure {
+    pub fn recognise(code: u16, message: &str) -> Self {
+        Self { code, blocker: blocker(code, message) }
+    }
+}
+
+fn blocker(code: u16, message: &str) -> Option<Blocker> {
+    if let Some(name) = name_between(message, "admission webhook \"", "\" denied the request") {
+        return Some(Blocker::WebhookDenied(name));
+    }
+    if let Some(name) = name_between(message, "Internal error occurred: failed calling webhook \"", "\"") {
+        return Some(Blocker::WebhookUnreachable(name));
+    }
+    // The rest begin with the object: `pods "NAME" is forbidden: `, `Pod "NAME" is invalid: `.
+    let (_, detail) = message.split_once(": ")?;
+    if let Some(name) = name_between(detail, "ValidatingAdmissionPolicy '", "'") {
+        return Some(Blocker::PolicyDenied(name));
+    }
+    (code == 422 && detail.trim_start_matches('[').starts_with("spec")).then_some(Blocker::ImmutableFieldChanged)
+}
+
+fn name_between(text: &str, before: &str, after: &str) -> Option<String> {
+    let (name, _) = text.strip_prefix(before)?.split_once(after)?;
+    let is_dns = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte);
+    ((1..=253).contains(&name.len()) && name.bytes().all(is_dns)).then(|| name.to_owned())
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WebhookDenied(name) => write!(f, "webhook {name} denied it"),
+            Self::WebhookUnreachable(name) => write!(f, "webhook {name} could not be called, and fails closed"),
+            Self::PolicyDenied(name) => write!(f, "ValidatingAdmissionPolicy {name} denied it"),
+            Self::ImmutableFieldChanged => {
+                f.write_str("admission changed an immutable field, so validation refused it")
+            }
+            Self::FinalizerPutBack => f.write_str("admission put the finalizer back"),
+        }
+    }
+}
+
+impl fmt::Display for ApiFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the API server answered {}", self.code)?;
+        match (&self.blocker, self.code) {
+            (Some(blocker), _) => write!(f, ": {blocker}"),
+            (None, 401) => f.write_str(": the credential is not accepted"),
+            (None, 403) => f.write_str(": forbidden, check the RBAC rules"),
+            (None, 404) => f.write_str(": not found"),
+            (None, 409) => f.write_str(": the object has changed"),
+            (None, 429) => f.write_str(": too many requests"),
+            (None, _) => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_recognised_parts_are_kept() {
+        let name = || "guard.example.com".to_owned();
+        for (code, message, expected) in [
+            (
+                403,
+                r#"admission webhook "guard.example.com" denied the request: MARKER"#,
+                Some(Blocker::WebhookDenied(name())),
+            ),
+            (
+                500,
+                r#"Internal error occurred: failed calling webhook "guard.example.com": MARKER"#,
+                Some(Blocker::WebhookUnreachable(name())),
+            ),
+            (
+                422,
+                r#"pods "a" is forbidden: ValidatingAdmissionPolicy 'guard.example.com' with binding 'b' denied request: MARKER"#,
+                Some(Blocker::PolicyDenied(name())),
+            ),
+            (
+                422,
+                r#"Pod "a" is invalid: spec: Forbidden: pod updates may not change fields - Value: "MARKER""#,
+                Some(Blocker::ImmutableFieldChanged),
+            ),
+            (
+                422,
+                r#"Pod "a" is invalid: [spec.initContainers: Forbidden: MARKER, spec: Forbidden]"#,
+                Some(Blocker::ImmutableFieldChanged),
+            ),
+            (422, r#"Pod "a" is invalid: metadata.uid: MARKER admission webhook "marker" denied the request"#, None),
+            (403, r#"pods "a" is forbidden: User "MARKER" cannot patch resource "pods""#, None),
+        ] {
+            let failure = ApiFailure::recognise(code, message);
+            assert_eq!(failure.blocker, expected, "{message}");
+            assert!(!failure.to_string().to_lowercase().contains("marker"));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Writes a lead up as a finding.
+
+use std::collections::BTreeMap;
+
+use super::advice::advice;
+use super::{Case, Lead, Root, waiting};
+use crate::cause::Cause;
+use crate::finding::{Finding, Offer};
+use crate::guard::{self, Ruling};
+use crate::view::Node;
+
+pub(super) fn finding(case: Case<'_>, root: Root<'_>, lead: Lead<'_>) -> Finding {
+    let pod = match root {
+        Root::Pod(pod) => Some(pod),
+        Root::Job(_) => lead.pod_at_fault,
+    };
+    let node = pod.and_then(|pod| case.context.node(&pod.spec.node_name));
+    let waiting = waiting::objects(case, root);
+    let remedies = offers(case, &lead);
+    let mut finding = Finding {
+        object: root.reference(),
+        severity: waiting::severity(&lead.cause, &waiting),
+        culprit: lead.culprit.or_else(|| (lead.cause == Cause::Unexplained).then(|| workload(case, root))),
+        cause: lead.cause,
+        confidence: lead.confidence,
+        alternatives: lead.alternatives,
+        stuck_since: lead.since,
+        kubernetes_version: case.context.kubernetes_version.clone(),
+        kubelet_version: node.and_then(Node::kubelet_version),
+        runtime_version: node.and_then(Node::runtime_version),
+        evidence: lead.evidence,
+        waiting,
+        remedies,
+        known_issues: Vec::new(),
+        advice: Default::default(),
+    };
+    finding.advice = advice(case, &finding, lead.probe.as_ref());
+    finding
+}
+
+/// The same guards run before a write, so an offer carries the risk that the collector will find.
+fn offers(case: Case<'_>, lead: &Lead<'_>) -> Vec<Offer> {
+    let Some((remedy, targets)) = &lead.remedy else { return Vec::new() };
+    let mut by_risk = BTreeMap::new();
+    for target in targets {
+        if let Ruling::Allowed(clearance) = guard::check(case, remedy, &target.metadata().uid) {
+            let offer = by_risk.entry(clearance.risk).or_insert_with(|| Offer {
+                remedy: remedy.clone(),
+                risk: clearance.risk,
+                risk_reason: clearance.reason,
+                targets: Vec::new(),
+            });
+            offer.targets.push(target.reference());
+        }
+    }
+    by_risk.into_values().collect()
+}
+
+/// The topmost owner that is known, so that a CronJob's runs share a culprit.
+fn workload(case: Case<'_>, root: Root<'_>) -> String {
+    let top = case.family.job().map_or(root, Root::Job);
+    let metadata = top.metadata();
+    let object = metadata.controller().map_or_else(|| top.reference(), |owner| owner.reference(&metadata.namespace));
+    format!("{}/{}/{}", object.kind.to_lowercase(), object.namespace, object.name)
+}

@@ -1,0 +1,129 @@
+//! One stuck object at the root of a problem, as `scan` prints it and a collector reports it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::cause::{Cause, Confidence, Severity};
+use crate::remedy::{Remedy, Risk};
+use crate::time::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+pub struct ObjectRef {
+    pub kind: String,
+    /// Empty for a kind that has none.
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+}
+
+impl fmt::Display for ObjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.namespace.as_str() {
+            "" => write!(f, "{} {}", self.kind, self.name),
+            namespace => write!(f, "{} {namespace}/{}", self.kind, self.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    pub object: ObjectRef,
+    pub cause: Cause,
+    pub confidence: Confidence,
+    /// Causes that the evidence cannot rule out.
+    #[serde(default)]
+    pub alternatives: Vec<Cause>,
+    pub severity: Severity,
+    #[schema(value_type = String, format = DateTime)]
+    pub stuck_since: Time,
+    /// The control plane's version when the object got stuck.
+    pub kubernetes_version: Option<String>,
+    /// The version of the kubelet that ran the Pod at fault.
+    pub kubelet_version: Option<String>,
+    /// That Node's container runtime, such as `containerd://1.7.22`.
+    pub runtime_version: Option<String>,
+    /// What is to blame, such as `webhook/NAME` or `node/NAME`. A cluster's findings with one cause
+    /// and one culprit are one incident.
+    pub culprit: Option<String>,
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
+    /// Objects that cannot go on until this one is freed.
+    #[serde(default)]
+    pub waiting: Vec<ObjectRef>,
+    #[serde(default)]
+    pub remedies: Vec<Offer>,
+    #[serde(default)]
+    pub known_issues: Vec<KnownIssue>,
+    #[serde(default)]
+    pub advice: Advice,
+}
+
+/// One fact, and the field that it was read from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct Evidence {
+    /// Such as `Pod batch/report-x7k2p`.
+    pub object: String,
+    /// Empty where the fact is not in a field, as with an absent object or a dry run.
+    pub field: String,
+    pub fact: String,
+}
+
+impl Evidence {
+    pub fn new(object: impl ToString, field: &str, fact: impl Into<String>) -> Self {
+        Self { object: object.to_string(), field: field.to_owned(), fact: fact.into() }
+    }
+}
+
+/// A remedy whose guard held when the finding was made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct Offer {
+    pub remedy: Remedy,
+    pub risk: Risk,
+    #[serde(default)]
+    pub risk_reason: String,
+    pub targets: Vec<ObjectRef>,
+}
+
+/// An upstream defect.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct KnownIssue {
+    pub id: String,
+    pub upstream: Vec<String>,
+    pub component: String,
+    pub fixed_in: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Advice {
+    /// What happened, in plain words.
+    pub summary: String,
+    /// The safe way to free the object.
+    pub fix: String,
+    /// The same, or the first step towards it, as shell commands.
+    pub commands: Vec<String>,
+    /// What not to do, and why.
+    pub avoid: String,
+    /// What keeps it from happening again.
+    pub lasting_fix: String,
+}
+
+/// Something that could not be read, so that findings may be missing or less certain.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct BlindSpot {
+    pub kind: String,
+    /// Set where one object is unreadable, and not the whole kind.
+    pub object: Option<ObjectRef>,
+    pub reason: String,
+}
+
+impl fmt::Display for BlindSpot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.object {
+            Some(object) => write!(f, "cannot read {object}: {}", self.reason),
+            None => write!(f, "cannot list {} objects: {}", self.kind, self.reason),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! `delete-finished`. What a Job owns goes with it, and what applies it may apply it again.
+
+use super::{Ruling, Write, allowed, refused};
+use crate::context::Coverage;
+use crate::diagnosis::{Case, Reading, finished};
+use crate::view::{Job, Kind};
+
+pub(super) fn check(case: Case<'_>, job: &Job) -> Ruling {
+    if job.ending().is_none() {
+        return refused("the Job has not finished");
+    }
+    if job.metadata.is_deleting() {
+        return Ruling::Unneeded;
+    }
+    match finished::read(case, job) {
+        Reading::Suspect(_) => {
+            let safe = "the Job has finished, no claim goes with it, and no tool is known to apply it again";
+            allowed(Write::DeleteInBackground, safe, [lost_claim(case, job), applied_again(job)])
+        }
+        Reading::WellUntil(_) => refused("the Job is not past its age"),
+        _ => refused("an owner or a GitOps tool keeps the Job"),
+    }
+}
+
+fn lost_claim(case: Case<'_>, job: &Job) -> Option<String> {
+    let mut owners = std::iter::once(&job.metadata).chain(case.family.pods().map(|pod| &pod.metadata));
+    if let Some(claim) = owners.find_map(|owner| case.context.claims_owned_by(&owner.uid).next()) {
+        return Some(format!("claim {claim} goes with it"));
+    }
+    let mounts_unseen_claim = job.volumes().iter().any(|volume| {
+        let is_unseen = |name: &str| case.context.claim(&job.metadata.namespace, name).is_none();
+        volume.ephemeral || volume.persistent_volume_claim.as_ref().is_some_and(|source| is_unseen(&source.claim_name))
+    });
+    let is_ruled_out = match case.context.coverage_of_all(Kind::PersistentVolumeClaim) {
+        Coverage::Complete => case.sees_every_pod(),
+        Coverage::Dump => !mounts_unseen_claim,
+        Coverage::Unknown => false,
+    };
+    (!is_ruled_out).then(|| "not every claim was seen, and one may go with it".to_owned())
+}
+
+fn applied_again(job: &Job) -> Option<String> {
+    let tool = if let Some(tool) = job.gitops_tool() {
+        tool
+    } else if job.metadata.annotations.helm_release {
+        "the next Helm upgrade"
+    } else {
+        // Argo CD before 3.0 tracks by this label, which many charts also set.
+        job.metadata.labels.get("app.kubernetes.io/instance").map(|_| "Argo CD, if it manages the Job,")?
+    };
+    Some(format!("{tool} would apply it and run it again"))
+}

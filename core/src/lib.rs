@@ -1,0 +1,25 @@
+//! What Unstick knows about stuck Jobs and Pods. Nothing here does I/O or reads a clock.
+//!
+//! Objects are read into [`view`]s and filed in an [`index::Index`]. [`diagnosis`] turns one family
+//! of them into [`finding`]s, and [`guard`] decides whether a remedy may touch one.
+
+pub mod api;
+pub mod api_failure;
+pub mod cause;
+pub mod context;
+pub mod diagnosis;
+pub mod family;
+pub mod finding;
+pub mod guard;
+pub mod index;
+pub mod lookup;
+mod open_enum;
+pub mod protocol;
+pub mod remedy;
+pub mod thresholds;
+pub mod time;
+pub mod version;
+pub mod view;
+
+#[cfg(test)]
+mod testing;

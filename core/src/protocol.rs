@@ -1,0 +1,152 @@
+//! What a collector and the server say to each other, under `/api/v1/collector`.
+//!
+//! Either side may be the newer. Fields are only ever added, with a default, and an observation or
+//! a target that cannot be understood is refused alone.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::cause::Cause;
+use crate::finding::{BlindSpot, Finding, ObjectRef};
+use crate::remedy::{Remedy, Risk};
+
+pub const MAX_BATCH_OBSERVATIONS: usize = 500;
+pub const MAX_COLLECTOR_BODY_BYTES: usize = 4 << 20;
+pub const MAX_HEARTBEAT_SECONDS: u32 = 3600;
+
+/// The problem type of a 409 that tells a collector to stand by: another holds the session.
+pub const SESSION_HELD: &str = "urn:unstick:problem:session-held";
+/// The problem type of a 409 that tells a collector to open a new session and send a whole set.
+pub const SESSION_LOST: &str = "urn:unstick:problem:session-lost";
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct OpenSession {
+    /// Random, and never used for a second session.
+    pub id: Uuid,
+    /// Random, and the same for as long as the collector's counts go on. A collector may replace its own session.
+    pub instance: Uuid,
+    /// The cluster is stale, and its session free to take, after three such periods of silence.
+    pub heartbeat_seconds: u32,
+    pub status: CollectorStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct CollectorStatus {
+    pub collector_version: String,
+    pub kubernetes_version: Option<String>,
+    /// The remedies that the collector's settings allow, and `probe`.
+    pub allow: Vec<String>,
+    /// Whether its lists of Pods and Jobs are complete and current.
+    pub observing: bool,
+    pub blind_spots: Vec<BlindSpot>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Heartbeat {
+    /// The last batch that was acknowledged. A server that has fewer was restored from a backup.
+    pub last_batch: i64,
+    pub status: CollectorStatus,
+    /// Totals since the instance began, so a lost or repeated heartbeat changes no count.
+    #[serde(default)]
+    pub counts: Vec<Exposure>,
+}
+
+/// How much could have got stuck under one combination of versions: the denominators of rates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Exposure {
+    pub kubernetes_version: String,
+    /// Empty in the row for the cluster as a whole, which also takes Pods that had no known Node.
+    pub kubelet_version: String,
+    pub runtime_version: String,
+    pub finished_batch_pods: u64,
+    /// Counted when deletion begins, so those that never go are among them.
+    pub deleted_pods: u64,
+    /// For the whole cluster, or while it had a Node of these versions.
+    pub seconds_observed: u64,
+    pub node_seconds: u64,
+}
+
+/// A finding that the server holds open. A new session begins by reading these, so that the
+/// collector can clear each one that it is able to judge, and no other.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct OpenFinding {
+    pub kind: String,
+    pub uid: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Batch {
+    /// From 1 in each session, with no gaps.
+    pub number: i64,
+    /// Each is an `Observation`, left unparsed here so that one can be refused alone.
+    #[schema(value_type = Vec<Observation>)]
+    pub observations: Vec<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Observation {
+    /// A finding appeared or changed.
+    Stuck { finding: Box<Finding> },
+    /// The object with this UID was seen to be well, or gone.
+    Cleared { uid: String },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct BatchReceipt {
+    /// The batch had been stored before, and nothing changed.
+    pub repeat: bool,
+    pub refused: Vec<RefusedObservation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RefusedObservation {
+    pub index: usize,
+    pub reason: String,
+}
+
+/// Targets that a collector has claimed.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Action {
+    pub id: Uuid,
+    /// No write may begin after this. A target with no result is then offered again.
+    pub lease_seconds: u32,
+    /// Empty when no work waits. Each is an `ActionTarget`, left unparsed here so that one can be refused alone.
+    #[schema(value_type = Vec<ActionTarget>)]
+    pub targets: Vec<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ActionTarget {
+    pub id: Uuid,
+    pub remedy: Remedy,
+    pub object: ObjectRef,
+    /// The risk that was approved. The collector refuses if it finds a higher one.
+    pub risk: Risk,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TargetResult {
+    pub target_id: Uuid,
+    pub result: WriteResult,
+    #[serde(default)]
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WriteResult {
+    /// The write is made. The target is freed once its finding clears.
+    Written,
+    /// No object has that UID.
+    Gone,
+    /// The collector's settings or the guard forbid it.
+    Refused,
+    /// The API server did not accept it.
+    Failed,
+}

@@ -1,0 +1,23 @@
+//! Time arithmetic that cannot overflow: timestamps and periods come from cluster users.
+
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+
+pub type Time = DateTime<Utc>;
+
+/// Further than any real deadline, and near enough for every sum to stay in range.
+const FARTHEST_SECONDS: i64 = 500 * 365 * 86_400;
+
+/// `time` moved by `seconds`, which may be negative.
+pub fn shifted(time: Time, seconds: i64) -> Time {
+    let step = TimeDelta::seconds(seconds.clamp(-FARTHEST_SECONDS, FARTHEST_SECONDS));
+    time.checked_add_signed(step).unwrap_or(time)
+}
+
+pub fn after(time: Time, period: std::time::Duration) -> Time {
+    shifted(time, i64::try_from(period.as_secs()).unwrap_or(i64::MAX))
+}
+
+/// The way Kubernetes writes a time.
+pub fn stamp(time: Time) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
+}

@@ -1,0 +1,204 @@
+use serde::Deserialize;
+use strum::Display;
+
+use super::lenient::{or_default, present, text};
+use super::pod::Volume;
+use super::{Condition, Kind, Meta, Phase, Pod, Selector};
+use crate::finding::ObjectRef;
+use crate::time::Time;
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Job {
+    pub metadata: Meta,
+    pub spec: JobSpec,
+    pub status: JobStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct JobSpec {
+    #[serde(deserialize_with = "or_default")]
+    pub suspend: bool,
+    pub ttl_seconds_after_finished: Option<i64>,
+    pub backoff_limit_per_index: Option<i64>,
+    pub managed_by: Option<String>,
+    pod_replacement_policy: Option<String>,
+    #[serde(deserialize_with = "present")]
+    pod_failure_policy: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub selector: Selector,
+    #[serde(deserialize_with = "or_default")]
+    template: Template,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+struct Template {
+    spec: TemplateSpec,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+struct TemplateSpec {
+    volumes: Box<[Volume]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct JobStatus {
+    #[serde(deserialize_with = "or_default")]
+    pub conditions: Box<[Condition]>,
+    pub completion_time: Option<Time>,
+    #[serde(deserialize_with = "text")]
+    completed_indexes: String,
+    uncounted_terminated_pods: Option<Uncounted>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+struct Uncounted {
+    succeeded: Box<[String]>,
+    failed: Box<[String]>,
+}
+
+/// The list of `uncountedTerminatedPods` that a Pod is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+}
+
+impl Job {
+    pub fn reference(&self) -> ObjectRef {
+        self.metadata.reference(Kind::Job)
+    }
+
+    /// `Complete` or `Failed`. `SuccessCriteriaMet` and `FailureTarget` come before the end.
+    pub fn ending(&self) -> Option<&Condition> {
+        let conditions = self.status.conditions.iter();
+        conditions
+            .filter(|condition| condition.holds)
+            .find(|condition| matches!(&*condition.kind, "Complete" | "Failed"))
+    }
+
+    pub fn finished_at(&self) -> Option<Time> {
+        self.ending()?.last_transition_time.or(self.status.completion_time)
+    }
+
+    /// The controller may still start Pods for it.
+    pub fn is_live(&self) -> bool {
+        self.ending().is_none() && !self.metadata.is_deleting()
+    }
+
+    pub fn is_managed_elsewhere(&self) -> bool {
+        self.spec.managed_by.as_ref().is_some_and(|name| name != "kubernetes.io/job-controller")
+    }
+
+    /// Without tracking, the controller counts the Pods that exist, so deleting one loses its work.
+    pub fn tracks_pods(&self) -> bool {
+        self.status.uncounted_terminated_pods.is_some()
+    }
+
+    /// Other Jobs count a Pod as failed as soon as it is being deleted.
+    pub fn waits_for_terminal_phase(&self) -> bool {
+        self.spec.pod_failure_policy || self.spec.pod_replacement_policy.as_deref() == Some("Failed")
+    }
+
+    pub fn uncounted(&self, pod: &Pod) -> Option<Outcome> {
+        let lists = self.status.uncounted_terminated_pods.as_ref()?;
+        [(&lists.succeeded, Outcome::Succeeded), (&lists.failed, Outcome::Failed)]
+            .into_iter()
+            .find_map(|(list, outcome)| list.contains(&pod.metadata.uid).then_some(outcome))
+    }
+
+    /// An Indexed Job lists no succeeded UID: the Pod's index stands for it.
+    pub fn has_completed_index_of(&self, pod: &Pod) -> bool {
+        let Some(index) = pod.metadata.annotations.completion_index else { return false };
+        pod.is_finished()
+            && self.status.completed_indexes.split(',').any(|range| {
+                let (first, last) = range.split_once('-').unwrap_or((range, range));
+                matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&index))
+            })
+    }
+
+    pub fn has_recorded(&self, pod: &Pod) -> bool {
+        self.uncounted(pod).is_some() || self.has_completed_index_of(pod)
+    }
+
+    /// The outcome on record, if the Pod has since ended with the other.
+    pub fn contradicted_by(&self, pod: &Pod) -> Option<Outcome> {
+        self.uncounted(pod).filter(|recorded| {
+            matches!(
+                (recorded, pod.status.phase),
+                (Outcome::Succeeded, Phase::Failed) | (Outcome::Failed, Phase::Succeeded)
+            )
+        })
+    }
+
+    pub fn volumes(&self) -> &[Volume] {
+        &self.spec.template.spec.volumes
+    }
+
+    /// The GitOps tool that would apply the Job again, and so run it again, if it were deleted.
+    pub fn gitops_tool(&self) -> Option<&'static str> {
+        let Meta { annotations, labels, .. } = &self.metadata;
+        let labelled = |key| labels.get(key).is_some();
+        [
+            (annotations.argo_cd_tracking || annotations.argo_cd_hook, "Argo CD"),
+            (labelled("argocd.argoproj.io/instance"), "Argo CD"),
+            (labelled("kustomize.toolkit.fluxcd.io/name") || labelled("helm.toolkit.fluxcd.io/name"), "Flux"),
+            (annotations.config_sync, "Config Sync"),
+            (labelled("objectset.rio.cattle.io/hash"), "Fleet"),
+            (labelled("kapp.k14s.io/app"), "kapp"),
+        ]
+        .into_iter()
+        .find_map(|(marked, tool)| marked.then_some(tool))
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct CronJob {
+    pub metadata: Meta,
+    pub spec: CronJobSpec,
+    pub status: CronJobStatus,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CronJobSpec {
+    pub concurrency_policy: String,
+    pub suspend: bool,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct CronJobStatus {
+    pub active: Box<[ActiveJob]>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ActiveJob {
+    pub name: String,
+    pub uid: String,
+}
+
+impl CronJob {
+    /// It starts no run while this Job is active.
+    pub fn waits_for(&self, job_uid: &str) -> bool {
+        self.spec.concurrency_policy == "Forbid"
+            && !self.spec.suspend
+            && self.status.active.iter().any(|job| job.uid == job_uid)
+    }
+}

@@ -1,0 +1,152 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
+
+use super::Kind;
+use super::lenient::{Text, or_default, present, reason, text};
+use crate::finding::ObjectRef;
+use crate::time::{Time, shifted};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Meta {
+    #[serde(deserialize_with = "text")]
+    pub name: String,
+    #[serde(deserialize_with = "text")]
+    pub namespace: String,
+    #[serde(deserialize_with = "text")]
+    pub uid: String,
+    #[serde(deserialize_with = "text")]
+    pub resource_version: String,
+    pub creation_timestamp: Option<Time>,
+    pub deletion_timestamp: Option<Time>,
+    pub deletion_grace_period_seconds: Option<i64>,
+    #[serde(deserialize_with = "or_default")]
+    pub finalizers: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub owner_references: Box<[OwnerRef]>,
+    #[serde(deserialize_with = "or_default")]
+    pub labels: Labels,
+    #[serde(deserialize_with = "or_default")]
+    pub annotations: Annotations,
+}
+
+impl Meta {
+    pub fn reference(&self, kind: Kind) -> ObjectRef {
+        ObjectRef {
+            kind: kind.to_string(),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+            uid: self.uid.clone(),
+        }
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.deletion_timestamp.is_some()
+    }
+
+    /// `deletionTimestamp` is the deadline, a whole grace period after the request.
+    pub fn deletion_requested(&self) -> Option<Time> {
+        let grace = self.deletion_grace_period_seconds.unwrap_or(0).max(0);
+        Some(shifted(self.deletion_timestamp?, -grace))
+    }
+
+    pub fn controller(&self) -> Option<&OwnerRef> {
+        self.owner_references.iter().find(|owner| owner.controller)
+    }
+
+    /// The `batch` Job that controls this object. Volcano and others have a kind named Job too.
+    pub fn controlling_job(&self) -> Option<&OwnerRef> {
+        self.controller().filter(|owner| owner.is(Kind::Job))
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OwnerRef {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub uid: String,
+    pub controller: bool,
+}
+
+impl OwnerRef {
+    pub fn is(&self, kind: Kind) -> bool {
+        let group = self.api_version.split_once('/').map_or("", |(group, _)| group);
+        self.kind == kind.to_string() && group == kind.group()
+    }
+
+    pub fn reference(&self, namespace: &str) -> ObjectRef {
+        ObjectRef {
+            kind: self.kind.clone(),
+            namespace: namespace.to_owned(),
+            name: self.name.clone(),
+            uid: self.uid.clone(),
+        }
+    }
+}
+
+/// A flat list takes a fraction of a map's memory, and objects have few labels.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+
+impl Labels {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
+    }
+}
+
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let labels = BTreeMap::<String, Text>::deserialize(input)?;
+        Ok(Self(labels.into_iter().map(|(key, value)| (key.into(), value.0.into())).collect()))
+    }
+}
+
+/// The few annotations that mean something to Unstick. Of most, only their presence is kept.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Annotations {
+    #[serde(rename = "batch.kubernetes.io/job-completion-index", deserialize_with = "index")]
+    pub completion_index: Option<u32>,
+    #[serde(rename = "argocd.argoproj.io/tracking-id", deserialize_with = "present")]
+    pub argo_cd_tracking: bool,
+    #[serde(rename = "argocd.argoproj.io/hook", deserialize_with = "present")]
+    pub argo_cd_hook: bool,
+    #[serde(rename = "configmanagement.gke.io/managed", deserialize_with = "present")]
+    pub config_sync: bool,
+    #[serde(rename = "meta.helm.sh/release-name", deserialize_with = "present")]
+    pub helm_release: bool,
+}
+
+fn index<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
+    Ok(text(input)?.parse().ok())
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type", deserialize_with = "text")]
+    pub kind: String,
+    #[serde(rename = "status", deserialize_with = "is_true")]
+    pub holds: bool,
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+    pub last_transition_time: Option<Time>,
+}
+
+fn is_true<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
+    Ok(text(input)?.eq_ignore_ascii_case("true"))
+}
+
+impl Condition {
+    pub fn find<'a>(conditions: &'a [Self], kind: &str) -> Option<&'a Self> {
+        conditions.iter().find(|condition| condition.kind == kind)
+    }
+}

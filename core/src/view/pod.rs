@@ -1,0 +1,243 @@
+use serde::Deserialize;
+use strum::Display;
+
+use super::lenient::{or_default, present, reason};
+use super::{Condition, Kind, Meta};
+use crate::finding::ObjectRef;
+use crate::time::Time;
+
+pub const TRACKING_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Pod {
+    pub metadata: Meta,
+    pub spec: PodSpec,
+    pub status: PodStatus,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub node_name: String,
+    pub restart_policy: RestartPolicy,
+    pub containers: Box<[Container]>,
+    pub volumes: Box<[Volume]>,
+    pub scheduling_gates: Box<[Named]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum RestartPolicy {
+    OnFailure,
+    Never,
+    #[default]
+    #[serde(other)]
+    Always,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Named {
+    pub name: String,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Container {
+    pub name: String,
+}
+
+#[serde_with::apply(bool => #[serde(deserialize_with = "present")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    #[serde(deserialize_with = "or_default")]
+    pub name: String,
+    pub persistent_volume_claim: Option<ClaimSource>,
+    pub ephemeral: bool,
+    config_map: bool,
+    secret: bool,
+    projected: bool,
+    #[serde(rename = "downwardAPI")]
+    downward_api: bool,
+    empty_dir: bool,
+    host_path: bool,
+    image: bool,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaimSource {
+    pub claim_name: String,
+}
+
+impl Volume {
+    /// Any source that is not known to live on the Node counts, so a new one errs towards caution.
+    pub fn is_external(&self) -> bool {
+        !(self.config_map
+            || self.secret
+            || self.projected
+            || self.downward_api
+            || self.empty_dir
+            || self.host_path
+            || self.image)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Phase,
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+    pub start_time: Option<Time>,
+    pub conditions: Box<[Condition]>,
+    pub container_statuses: Box<[ContainerStatus]>,
+    pub init_container_statuses: Box<[ContainerStatus]>,
+    pub ephemeral_container_statuses: Box<[ContainerStatus]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Display)]
+pub enum Phase {
+    #[default]
+    Pending,
+    Running,
+    Succeeded,
+    Failed,
+    #[serde(other)]
+    Unknown,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: String,
+    pub state: ContainerState,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ContainerState {
+    pub running: Option<Running>,
+    pub terminated: Option<Terminated>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Running {
+    pub started_at: Option<Time>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terminated {
+    pub exit_code: i32,
+    pub finished_at: Option<Time>,
+}
+
+impl Pod {
+    pub fn reference(&self) -> ObjectRef {
+        self.metadata.reference(Kind::Pod)
+    }
+
+    /// The Job that answers for this Pod. A tracked Pod that lost its owner is still adopted by the
+    /// Job that its labels name, if that Job lives.
+    pub fn job(&self) -> Option<ObjectRef> {
+        let Meta { namespace, labels, .. } = &self.metadata;
+        if let Some(owner) = self.metadata.controller() {
+            return owner.is(Kind::Job).then(|| owner.reference(namespace));
+        }
+        let label = |key: &str| labels.get(key).or_else(|| labels.get(&format!("batch.kubernetes.io/{key}")));
+        self.is_tracked().then_some(ObjectRef {
+            kind: Kind::Job.to_string(),
+            namespace: namespace.clone(),
+            name: label("job-name")?.to_owned(),
+            uid: label("controller-uid")?.to_owned(),
+        })
+    }
+
+    /// Meant to end, whoever owns it.
+    pub fn is_batch(&self) -> bool {
+        self.spec.restart_policy != RestartPolicy::Always || self.metadata.controlling_job().is_some()
+    }
+
+    /// No rule is about any other Pod, so no other is kept in memory.
+    pub fn can_be_stuck(&self) -> bool {
+        self.is_batch() || self.metadata.is_deleting() || self.is_tracked()
+    }
+
+    pub fn is_tracked(&self) -> bool {
+        self.metadata.finalizers.iter().any(|name| name == TRACKING_FINALIZER)
+    }
+
+    pub fn other_finalizers(&self) -> impl Iterator<Item = &String> {
+        self.metadata.finalizers.iter().filter(|name| *name != TRACKING_FINALIZER)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.status.phase, Phase::Succeeded | Phase::Failed)
+    }
+
+    pub fn statuses(&self) -> impl Iterator<Item = &ContainerStatus> {
+        let status = &self.status;
+        status
+            .init_container_statuses
+            .iter()
+            .chain(&status.container_statuses)
+            .chain(&status.ephemeral_container_statuses)
+    }
+
+    pub fn running_containers(&self) -> impl Iterator<Item = &ContainerStatus> {
+        self.statuses().filter(|status| status.state.running.is_some())
+    }
+
+    /// How each of the Pod's main containers ended, if it has.
+    fn endings(&self) -> impl Iterator<Item = Option<&Terminated>> {
+        self.spec.containers.iter().map(|container| {
+            let status = self.status.container_statuses.iter().find(|status| status.name == container.name);
+            status?.state.terminated.as_ref()
+        })
+    }
+
+    /// The kubelet has said that nothing runs. A container that is only waiting, or has no status,
+    /// may have started since the last report.
+    pub fn has_stopped(&self) -> bool {
+        let all_ended = !self.spec.containers.is_empty() && self.endings().all(|ending| ending.is_some());
+        (self.is_finished() || all_ended) && self.running_containers().next().is_none()
+    }
+
+    /// A container ended well, whatever the phase says.
+    pub fn may_have_done_its_work(&self) -> bool {
+        self.status.phase == Phase::Succeeded || self.endings().flatten().any(|ending| ending.exit_code == 0)
+    }
+
+    /// The latest time at which the Pod's status shows that something happened.
+    pub fn last_progress(&self) -> Option<Time> {
+        let containers = self.statuses().map(|status| match &status.state {
+            ContainerState { terminated: Some(ending), .. } => ending.finished_at,
+            ContainerState { running: Some(run), .. } => run.started_at,
+            _ => None,
+        });
+        let conditions =
+            ["Ready", "PodScheduled"].map(|kind| Condition::find(&self.status.conditions, kind)?.last_transition_time);
+        let beginnings = [self.metadata.creation_timestamp, self.status.start_time];
+        containers.chain(conditions).chain(beginnings).max().flatten()
+    }
+
+    /// The names of the claims that the Pod mounts.
+    pub fn claims(&self) -> impl Iterator<Item = String> {
+        self.spec.volumes.iter().filter_map(|volume| match &volume.persistent_volume_claim {
+            Some(source) => Some(source.claim_name.clone()),
+            None => volume.ephemeral.then(|| format!("{}-{}", self.metadata.name, volume.name)),
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The API server's own audit log: the witness for what was written, and for how often work ran.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::control_plane::{COLLECTOR_USER, CONTROLLER_USER};
+
+pub(crate) fn policy() -> Value {
+    json!({
+        "apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+        "rules": [
+            {"level": "Request", "users": [COLLECTOR_USER]},
+            {"level": "Metadata", "users": [CONTROLLER_USER], "verbs": ["create"], "resources": [{"resources": ["pods"]}]},
+            {"level": "None"},
+        ],
+    })
+}
+
+pub struct Journal(Vec<Value>);
+
+impl Journal {
+    pub(crate) fn read(log: &Path) -> Result<Self> {
+        // The last line may be half written.
+        Ok(Self(std::fs::read_to_string(log)?.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()))
+    }
+
+    fn by(&self, user: &str) -> impl Iterator<Item = &Value> {
+        self.0.iter().filter(move |entry| entry["user"]["username"] == user)
+    }
+
+    /// How many Pods the Job controller has started in a namespace.
+    pub fn runs(&self, namespace: &str) -> usize {
+        let created = self.by(CONTROLLER_USER).filter(|entry| entry["responseStatus"]["code"] == 201);
+        created.filter(|entry| entry["objectRef"]["namespace"] == namespace).count()
+    }
+
+    /// Every real write that the collector attempted, such as `patch pods leak`.
+    pub fn collector_writes(&self) -> Vec<String> {
+        self.collector_calls(|entry| is_write(entry) && !is_dry_run(entry))
+    }
+
+    pub fn collector_dry_runs(&self) -> Vec<String> {
+        self.collector_calls(is_dry_run)
+    }
+
+    pub fn collector_lists(&self) -> Vec<String> {
+        self.collector_calls(|entry| entry["verb"] == "list")
+    }
+
+    fn collector_calls(&self, wanted: impl Fn(&Value) -> bool) -> Vec<String> {
+        let describe = |entry: &Value| {
+            let object = &entry["objectRef"];
+            let words = [&entry["verb"], &object["resource"], &object["subresource"], &object["namespace"]];
+            words.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+        };
+        self.by(COLLECTOR_USER).filter(|entry| wanted(entry)).map(describe).collect()
+    }
+}
+
+fn is_write(entry: &Value) -> bool {
+    !["get", "list", "watch"].iter().any(|verb| entry["verb"] == *verb)
+}
+
+/// A delete with a body heeds only the body.
+fn is_dry_run(entry: &Value) -> bool {
+    match entry["verb"].as_str() {
+        Some("delete") => entry["requestObject"]["dryRun"] == json!(["All"]),
+        _ => entry["requestURI"].as_str().is_some_and(|uri| uri.contains("dryRun=All")),
+    }
+}

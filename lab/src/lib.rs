@@ -1,0 +1,17 @@
+//! Real control planes and the real programs, for the demo and the end-to-end tests. Not shipped.
+//!
+//! The API server, the controller manager, etcd and Postgres are real. No kubelet runs: [`kubelet`]
+//! writes Pod status through the API, as one would.
+
+pub mod api;
+pub mod bench;
+pub mod control_plane;
+pub mod demo;
+pub mod journal;
+pub mod kubelet;
+mod pki;
+pub mod process;
+pub mod product;
+pub mod stage;
+pub mod wait;
+pub mod webhook;

@@ -1,0 +1,49 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use unstick_lab::{bench, demo};
+use unstick_process::logging;
+
+/// Runs Unstick against real Kubernetes control planes on this machine.
+#[derive(Parser)]
+#[command(bin_name = "cargo lab")]
+enum Command {
+    /// Stage stuck Jobs and Pods on three Kubernetes versions, then find and free them
+    Demo {
+        /// Leave everything running until Ctrl-C, and print the URL, tokens and kubeconfigs
+        #[arg(long)]
+        keep: bool,
+    },
+    /// Measure a release build of the collector on a cluster of many Pods
+    Bench {
+        #[arg(long, default_value_t = 16_000)]
+        pods: usize,
+    },
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let command = Command::parse();
+    logging::init(logging::EnvFilter::new("warn,unstick_conda=info"));
+    unstick_process::install_tls_provider();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        let interrupted = unstick_process::shutdown_signal()?;
+        let work = async {
+            match command {
+                Command::Demo { keep } => demo::run(keep).await,
+                Command::Bench { pods } => bench::run(pods).await,
+            }
+        };
+        // Dropping the work stops every process that it started.
+        tokio::select! {
+            done = work => done.map(|()| ExitCode::SUCCESS),
+            () = interrupted => Ok(ExitCode::from(130)),
+        }
+    });
+    runtime.shutdown_background();
+    while nix::sys::wait::wait().is_ok() {}
+    Ok(outcome.unwrap_or_else(|error: anyhow::Error| {
+        eprintln!("lab: {error:#}");
+        ExitCode::FAILURE
+    }))
+}

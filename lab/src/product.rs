@@ -1,0 +1,185 @@
+//! Unstick's own programs, built from this checkout and run as a user runs them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tokio::process::Command;
+use tokio::sync::OnceCell;
+use unstick::client::Client;
+use unstick_core::api::{ClusterState, NewCluster, NewPrincipal, Role};
+use unstick_process::tether::Signal;
+use uuid::Uuid;
+
+use crate::control_plane::ControlPlane;
+use crate::process::{Process, Scratch, free_port};
+use crate::wait::until_true;
+
+/// Environment variables. A later one overrides an earlier.
+pub type Settings<'a> = &'a [(&'a str, &'a str)];
+
+pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finished";
+
+pub struct Programs(HashMap<String, PathBuf>);
+
+impl Programs {
+    /// The dev build, made once for this process.
+    pub async fn dev() -> Result<&'static Self> {
+        static BUILT: OnceCell<Programs> = OnceCell::const_new();
+        BUILT.get_or_try_init(|| Self::build(&["--workspace", "--bins"])).await
+    }
+
+    pub async fn build(arguments: &[&str]) -> Result<Self> {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        // Some build scripts watch the variables that the outer cargo has set, and would run again.
+        for (name, _) in std::env::vars_os() {
+            if ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
+                cargo.env_remove(name);
+            }
+        }
+        cargo
+            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .args(["build", "--message-format=json-render-diagnostics"])
+            .args(arguments);
+        let output = cargo.stdout(Stdio::piped()).kill_on_drop(true).spawn()?.wait_with_output().await?;
+        ensure!(output.status.success(), "cargo build failed");
+        let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
+        let built = |message: Value| {
+            Some((message["target"]["name"].as_str()?.to_owned(), message["executable"].as_str()?.into()))
+        };
+        Ok(Self(messages.filter_map(built).collect()))
+    }
+
+    pub fn path(&self, program: &str) -> &Path {
+        &self.0[program]
+    }
+
+    /// Inherits no setting, so the lab can never reach a real cluster or database.
+    pub fn command(&self, program: &str) -> Command {
+        isolated(self.path(program))
+    }
+}
+
+pub fn isolated(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        if ["UNSTICK_", "DATABASE_URL", "KUBERNETES_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    command.env("KUBECONFIG", "/dev/null").env("NO_PROXY", "127.0.0.1");
+    command
+}
+
+/// A server on its own embedded Postgres.
+pub struct Server {
+    pub url: String,
+    pub admin_token: String,
+    pub admin: Client,
+    pub process: Process,
+    command: Command,
+    pub folder: Scratch,
+}
+
+impl Server {
+    pub async fn start(settings: Settings<'_>) -> Result<Self> {
+        let folder = Scratch::new("server")?;
+        let mut command = Programs::dev().await?.command("unstick-server");
+        command.env("UNSTICK_DATA_DIR", folder.path("data")).envs(settings.iter().copied());
+        Self::run(command, folder).await
+    }
+
+    pub async fn run(mut command: Command, folder: Scratch) -> Result<Self> {
+        unstick_process::install_tls_provider();
+        let address = format!("127.0.0.1:{}", free_port());
+        let (url, admin_token) = (format!("http://{address}"), Uuid::new_v4().to_string());
+        command.env("UNSTICK_LISTEN", address).env("UNSTICK_ADMIN_TOKEN", &admin_token);
+        let admin = Client::new(&url, &admin_token)?;
+        let process = Self::launch(&mut command, &folder, &admin).await?;
+        Ok(Self { url, admin_token, admin, process, command, folder })
+    }
+
+    /// Starts it on the same port and data, after its process has been ended.
+    pub async fn start_again(&mut self) -> Result<()> {
+        self.process = Self::launch(&mut self.command, &self.folder, &self.admin).await?;
+        Ok(())
+    }
+
+    async fn launch(command: &mut Command, folder: &Scratch, admin: &Client) -> Result<Process> {
+        let mut process = Process::spawn(command, &folder.path("server.log"), Signal::SIGTERM)?;
+        process.until_ready("the server answers", async || Ok(admin.clusters(&[]).await.map(|_| true)?)).await?;
+        Ok(process)
+    }
+
+    pub fn database_url(&self) -> Result<String> {
+        Ok(std::fs::read_to_string(self.folder.path("data/database-url"))?.trim().to_owned())
+    }
+
+    /// Returns its client and its token.
+    pub async fn add_principal(&self, name: &str, role: Role) -> Result<(Client, String)> {
+        let token = self.admin.create_principal(&NewPrincipal { name: name.to_owned(), role }).await?.token;
+        Ok((Client::new(&self.url, &token)?, token))
+    }
+
+    /// Returns its collector's token.
+    pub async fn add_cluster(&self, name: &str) -> Result<String> {
+        Ok(self.admin.create_cluster(&NewCluster { name: name.to_owned(), labels: BTreeMap::new() }).await?.token)
+    }
+
+    pub async fn until_cluster_is(&self, name: &str, state: ClusterState) -> Result<()> {
+        until_true(&format!("cluster {name} is {state}"), async || {
+            Ok(self.admin.clusters(&[("cluster", name)]).await?.pop().context("no such cluster")?.state == state)
+        })
+        .await
+    }
+
+    /// Adds the control plane as a cluster, and returns its collector once that is watching.
+    pub async fn enrol(&self, plane: &ControlPlane, settings: Settings<'_>) -> Result<Collector> {
+        let cluster = format!("lab-{}", plane.version);
+        let token = self.add_cluster(&cluster).await?;
+        let collector = Collector::start(Programs::dev().await?, &self.url, &cluster, &token, plane, settings)?;
+        self.until_cluster_is(&cluster, ClusterState::Live).await.with_context(|| collector.process.log())?;
+        Ok(collector)
+    }
+}
+
+pub struct Collector {
+    pub cluster: String,
+    pub token: String,
+    pub process: Process,
+    command: Command,
+    folder: Scratch,
+}
+
+impl Collector {
+    pub fn start(
+        programs: &Programs,
+        server_url: &str,
+        cluster: &str,
+        token: &str,
+        plane: &ControlPlane,
+        settings: Settings<'_>,
+    ) -> Result<Self> {
+        let folder = Scratch::new("collector")?;
+        let mut command = programs.command("unstick-collector");
+        command
+            .env("UNSTICK_SERVER_URL", server_url)
+            .env("UNSTICK_TOKEN", token)
+            .env("KUBECONFIG", plane.collector_kubeconfig());
+        let process =
+            Process::spawn(command.envs(settings.iter().copied()), &folder.path("collector.log"), Signal::SIGTERM)?;
+        Ok(Self { cluster: cluster.to_owned(), token: token.to_owned(), process, command, folder })
+    }
+
+    /// Starts it with these settings changed, after its process has been ended.
+    pub fn start_again(&mut self, settings: Settings<'_>) -> Result<()> {
+        self.command.envs(settings.iter().copied());
+        self.process = Process::spawn(&mut self.command, &self.folder.path("collector.log"), Signal::SIGTERM)?;
+        Ok(())
+    }
+}

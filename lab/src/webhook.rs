@@ -1,0 +1,118 @@
+//! A real admission webhook on loopback, with the faults that such webhooks have in the field.
+
+use actix_web::dev::ServerHandle;
+use actix_web::web::{self, Json, Path};
+use actix_web::{App, HttpServer};
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use serde_json::{Value, json};
+use unstick_core::view::TRACKING_FINALIZER;
+
+use crate::api::Api;
+use crate::pki::Pki;
+use crate::process::free_port;
+
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+pub enum Fault {
+    /// Denies, and quotes the whole object in its message.
+    Deny,
+    /// Rewrites an env value, which validation refuses with a diff that quotes it.
+    RewriteEnv,
+    PutFinalizerBack,
+    /// Nothing answers, and it fails closed.
+    Down,
+}
+
+/// Stopped when dropped.
+pub struct Webhooks {
+    port: u16,
+    authority: String,
+    server: ServerHandle,
+}
+
+/// A registration, for one namespace.
+pub struct Hook {
+    pub name: String,
+    path: String,
+}
+
+impl Webhooks {
+    pub fn start() -> Result<Self> {
+        unstick_process::install_tls_provider();
+        let provider = rustls::crypto::CryptoProvider::get_default().expect("just installed");
+        let pki = Pki::generate()?;
+        let chain = vec![CertificateDer::from_pem_slice(pki.certificate.as_bytes())?];
+        let tls = rustls::ServerConfig::builder_with_provider(provider.clone())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, PrivateKeyDer::from_pem_slice(pki.key.as_bytes())?)?;
+        let port = free_port();
+        let server = HttpServer::new(|| App::new().route("/{fault}", web::post().to(review)));
+        let server = server.workers(1).disable_signals().bind_rustls_0_23(("127.0.0.1", port), tls)?.run();
+        let handle = server.handle();
+        tokio::spawn(server);
+        Ok(Self { port, authority: pki.authority, server: handle })
+    }
+
+    /// Takes effect a moment after it returns.
+    pub async fn register(
+        &self,
+        api: &Api,
+        namespace: &str,
+        fault: Fault,
+        operation: &str,
+        resource: &str,
+    ) -> Result<Hook> {
+        let (kind, port) = match fault {
+            Fault::Deny => ("validating", self.port),
+            Fault::Down => ("validating", free_port()),
+            Fault::RewriteEnv | Fault::PutFinalizerBack => ("mutating", self.port),
+        };
+        let name = format!("{namespace}.policy.example.com");
+        let collection = format!("/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations");
+        let webhook = json!({
+            "name": name,
+            "admissionReviewVersions": ["v1"],
+            "sideEffects": "None",
+            "failurePolicy": "Fail",
+            "clientConfig": {"url": format!("https://127.0.0.1:{port}/{fault:?}"), "caBundle": BASE64_STANDARD.encode(&self.authority)},
+            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
+            "rules": [{"apiGroups": ["", "batch"], "apiVersions": ["v1"], "operations": [operation], "resources": [resource]}],
+        });
+        api.create(&collection, json!({"metadata": {"name": namespace}, "webhooks": [webhook]})).await?;
+        Ok(Hook { name, path: format!("{collection}/{namespace}") })
+    }
+}
+
+impl Hook {
+    pub async fn remove(&self, api: &Api) -> Result<()> {
+        api.delete(&self.path, json!({})).await.map(drop)
+    }
+}
+
+impl Drop for Webhooks {
+    fn drop(&mut self) {
+        // The call itself sends the command. Its future only waits for the end.
+        drop(self.server.stop(false));
+    }
+}
+
+async fn review(fault: Path<Fault>, Json(review): Json<Value>) -> Json<Value> {
+    let request = &review["request"];
+    let patched = |patch: Value| json!({"allowed": true, "patchType": "JSONPatch", "patch": BASE64_STANDARD.encode(patch.to_string())});
+    let mut response = match *fault {
+        Fault::Deny | Fault::Down => {
+            json!({"allowed": false, "status": {"code": 403, "message": format!("violates policy: {}", request["oldObject"])}})
+        }
+        Fault::RewriteEnv => {
+            patched(json!([{"op": "replace", "path": "/spec/containers/0/env/0/value", "value": "rewritten"}]))
+        }
+        Fault::PutFinalizerBack => {
+            patched(json!([{"op": "add", "path": "/metadata/finalizers", "value": [TRACKING_FINALIZER]}]))
+        }
+    };
+    response["uid"] = request["uid"].clone();
+    Json(json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}))
+}

@@ -1,0 +1,33 @@
+//! What Unstick's programs share as processes: settings, logs, signals and children.
+
+pub mod logging;
+pub mod settings;
+pub mod tether;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+/// Chooses the cryptography for every TLS client in this process. Call it before making one.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, and is the provider that kube defaults to")]
+pub fn install_tls_provider() {
+    // It fails only if one is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// The last lines of a child's log, for an error message.
+pub fn tail(log: &std::path::Path) -> String {
+    let text = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(15)..].join("\n")
+}
+
+/// Resolves on Ctrl-C or SIGTERM. Signals are caught from this call on, not from the first poll.
+pub fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

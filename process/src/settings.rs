@@ -1,0 +1,146 @@
+//! Settings from a TOML file, the environment and flags, each overriding the one before.
+//!
+//! A setting has one name in three spellings: `UNSTICK_STUCK_AFTER`, `stuck_after` in the file, and
+//! `--stuck-after`. A wrong value stops start-up with that name and what is expected.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::time::Duration;
+
+use clap::{Arg, Command};
+use config::{Config, File, FileFormat, Value, ValueKind};
+
+pub struct Setting {
+    name: &'static str,
+    expected: &'static str,
+    default: Option<&'static str>,
+    /// Its value is never echoed, and it has no flag, since any user can list a process's arguments.
+    secret: bool,
+}
+
+const FILE: Setting = Setting::new("UNSTICK_CONFIG", "the path of a TOML file of settings");
+
+impl Setting {
+    pub const fn new(name: &'static str, expected: &'static str) -> Self {
+        Self { name, expected, default: None, secret: false }
+    }
+
+    pub const fn or(mut self, default: &'static str) -> Self {
+        self.default = Some(default);
+        self
+    }
+
+    pub const fn secret(mut self) -> Self {
+        self.secret = true;
+        self
+    }
+
+    fn key(&self) -> String {
+        self.name.trim_start_matches("UNSTICK_").to_lowercase()
+    }
+
+    fn flag(&self) -> Arg {
+        let default = self.default.map(|value| format!(" [default: {value}]")).unwrap_or_default();
+        let help = format!("{}: {}{default}", self.name, self.expected);
+        Arg::new(self.name).long(self.key().replace('_', "-")).value_name("VALUE").help(help)
+    }
+
+    fn error(&self, problem: impl Display) -> Error {
+        Error(format!("{} {problem}; expected {}", self.name, self.expected))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+pub struct Sources(Config);
+
+impl Sources {
+    /// Parses the command line, so `--help` and an unknown flag end the process here.
+    pub fn load(command: Command, settings: &[&Setting]) -> Result<Self, Error> {
+        let (secrets, flags): (Vec<&Setting>, Vec<&Setting>) = settings.iter().partition(|setting| setting.secret);
+        let secrets: Vec<String> =
+            secrets.iter().map(|setting| format!("  {}: {}", setting.name, setting.expected)).collect();
+        let arguments = command
+            .args(flags.iter().map(|setting| setting.flag()).chain([FILE.flag()]))
+            .after_help(format!("Secrets, from the environment or the file only:\n{}", secrets.join("\n")))
+            .get_matches();
+        let given = |setting: &Setting| match arguments.try_get_one::<String>(setting.name) {
+            Ok(Some(flag)) => Some(flag.clone()),
+            _ => std::env::var_os(setting.name).map(|value| value.to_string_lossy().into_owned()),
+        };
+
+        let file = given(&FILE).filter(|path| !path.is_empty()).map(|path| read_file(&path, settings)).transpose()?;
+        let mut layers = Config::builder().add_source(file.unwrap_or_default());
+        for setting in settings {
+            layers = layers.set_override_option(setting.key(), given(setting)).map_err(|error| setting.error(error))?;
+        }
+        layers.build().map(Self).map_err(|error| Error(error.to_string()))
+    }
+
+    /// An empty value counts as unset.
+    pub fn optional<T, E: Display>(
+        &self,
+        setting: &Setting,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, Error> {
+        let given = self.0.get::<Value>(&setting.key()).ok().map(|value| as_text(&value));
+        let given = given.as_deref().map(str::trim).filter(|text| !text.is_empty());
+        let Some(text) = given.or(setting.default) else { return Ok(None) };
+        parse(text).map(Some).map_err(|problem| match setting.secret {
+            true => setting.error(format!("is wrong: {problem}")),
+            false => setting.error(format!("is {text:?}: {problem}")),
+        })
+    }
+
+    pub fn required<T, E: Display>(&self, setting: &Setting, parse: impl Fn(&str) -> Result<T, E>) -> Result<T, Error> {
+        self.optional(setting, parse)?.ok_or_else(|| setting.error("is not set"))
+    }
+}
+
+fn read_file(path: &str, settings: &[&Setting]) -> Result<Config, Error> {
+    let text = std::fs::read_to_string(path).map_err(|error| FILE.error(format!("is {path:?}: {error}")))?;
+    let source = File::from_str(text.trim_start_matches('\u{feff}'), FileFormat::Toml);
+    // The rest of a TOML error quotes the line, which may hold a secret.
+    let file = Config::builder().add_source(source).build().map_err(|error| {
+        FILE.error(format!("is {path:?}: {}", error.to_string().lines().next().unwrap_or_default()))
+    })?;
+    let known: Vec<String> = settings.iter().map(|setting| setting.key()).collect();
+    let keys: BTreeMap<String, Value> = file.clone().try_deserialize().unwrap_or_default();
+    match keys.keys().find(|key| !known.contains(key)) {
+        Some(key) => Err(Error(format!("{path} has an unknown setting {key:?}; expected one of {}", known.join(", ")))),
+        None => Ok(file),
+    }
+}
+
+/// A file may give a list where a variable gives names between commas.
+fn as_text(value: &Value) -> String {
+    match &value.kind {
+        ValueKind::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    if text.contains('M') {
+        return Err("M would mean months; minutes are m".to_owned());
+    }
+    humantime::parse_duration(text).map_err(|error| error.to_string())
+}
+
+pub fn duration_between(least: u64, most: u64) -> impl Fn(&str) -> Result<Duration, String> {
+    let [least, most] = [least, most].map(Duration::from_secs);
+    move |text| match duration(text)? {
+        period if (least..=most).contains(&period) => Ok(period),
+        _ => Err(format!("not between {} and {}", humantime::format_duration(least), humantime::format_duration(most))),
+    }
+}
+
+/// A token must fit in an HTTP header as it is.
+pub fn token(text: &str) -> Result<String, &'static str> {
+    match text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        true => Ok(text.to_owned()),
+        false => Err("it holds a space or a character that is not ASCII"),
+    }
+}

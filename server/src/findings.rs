@@ -1,0 +1,95 @@
+//! Reading findings. [`crate::ingest`] writes them.
+
+use actix_web::get;
+use actix_web::web::{Data, Json, Path};
+use serde::Deserialize;
+use sqlx::PgPool;
+use unstick_core::api::{FindingState, FleetFinding, Page};
+use unstick_core::cause::{Cause, Severity};
+use unstick_core::protocol::OpenFinding;
+use utoipa::IntoParams;
+use utoipa_actix_web::service_config::ServiceConfig;
+use uuid::Uuid;
+
+use crate::auth::{Collector, Viewer};
+use crate::http::{Filters, Listing, Paging, Result};
+use crate::incidents::checked_cause;
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(list_findings).service(get_finding).service(list_own_open_findings);
+}
+
+/// The columns come last, since they keep the versions and the time that were first reported.
+fn listing() -> Listing {
+    Listing::new(
+        "f.report || to_jsonb(f) - 'report'
+            || jsonb_build_object('cluster', c.name, 'state', CASE WHEN f.resolved_at IS NULL THEN 'open' ELSE 'resolved' END)",
+        "findings f JOIN clusters c ON c.id = f.cluster_id",
+        "f.id",
+    )
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct FindingFilters {
+    state: Option<FindingState>,
+    cause: Option<Cause>,
+    severity: Option<Severity>,
+    /// A cluster's name.
+    cluster: Option<String>,
+    namespace: Option<String>,
+    /// Such as `1.22`.
+    minor: Option<String>,
+    incident_id: Option<Uuid>,
+}
+
+/// List findings, newest first
+#[utoipa::path(tag = "findings", params(FindingFilters, Paging), responses((status = OK, description = "A page of findings.", body = Page<FleetFinding>)))]
+#[get("/findings")]
+async fn list_findings(
+    _: Viewer,
+    pool: Data<PgPool>,
+    Filters(filters): Filters<FindingFilters>,
+    paging: Paging,
+) -> Result<Json<Page<FleetFinding>>> {
+    listing()
+        .only(filters.state.map(|state| match state {
+            FindingState::Open => "f.resolved_at IS NULL",
+            FindingState::Resolved => "f.resolved_at IS NOT NULL",
+        }))
+        .filter("f.cause =", checked_cause(&pool, filters.cause).await?)
+        .filter("f.severity::text =", filters.severity.map(|severity| severity.to_string()))
+        .filter("c.name =", filters.cluster)
+        .filter("f.report #>> '{object,namespace}' =", filters.namespace)
+        .filter("f.minor =", filters.minor)
+        .filter("f.incident_id =", filters.incident_id)
+        .page::<Uuid, _>(&**pool, &paging)
+        .await
+}
+
+/// Show a finding
+#[utoipa::path(tag = "findings", responses((status = OK, description = "The finding.", body = FleetFinding)))]
+#[get("/findings/{id}")]
+async fn get_finding(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<FleetFinding>> {
+    listing().one(&**pool, "finding", *id).await.map(Json)
+}
+
+/// List the findings that are open in the caller's cluster
+#[utoipa::path(tag = "collector", params(Paging), responses((status = OK, description = "A page of roots.", body = Page<OpenFinding>)))]
+#[get("/collector/findings")]
+async fn list_own_open_findings(
+    collector: Collector,
+    pool: Data<PgPool>,
+    paging: Paging,
+) -> Result<Json<Page<OpenFinding>>> {
+    Listing::new(
+        "jsonb_build_object('kind', report #> '{object,kind}', 'uid', uid, 'cause', cause)",
+        "findings f",
+        "f.id",
+    )
+    .only(Some("resolved_at IS NULL"))
+    .filter("cluster_id =", Some(collector.cluster_id))
+    .page::<Uuid, _>(&**pool, &paging)
+    .await
+}

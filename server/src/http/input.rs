@@ -1,0 +1,100 @@
+//! Reads bodies and query strings, and names the field at fault when it cannot.
+
+use std::future::{Ready, ready};
+
+use actix_web::dev::Payload;
+use actix_web::http::StatusCode;
+use actix_web::http::header::ContentLength;
+use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
+use futures::future::LocalBoxFuture;
+use serde::de::DeserializeOwned;
+use unstick_core::protocol::MAX_COLLECTOR_BODY_BYTES;
+
+use super::{Error, Result};
+
+const MAX_BODY_BYTES: usize = 256 << 10;
+
+/// A JSON body of at most `LIMIT` bytes.
+pub struct Body<T, const LIMIT: usize = MAX_BODY_BYTES>(pub T);
+
+pub type CollectorBody<T> = Body<T, MAX_COLLECTOR_BODY_BYTES>;
+
+impl<T: DeserializeOwned, const LIMIT: usize> FromRequest for Body<T, LIMIT> {
+    type Error = Error;
+    type Future = LocalBoxFuture<'static, Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let payload = web::Payload::from_request(request, payload);
+        let is_json = request.content_type().eq_ignore_ascii_case("application/json");
+        let declared = request.get_header::<ContentLength>().map_or(0, |length| length.0);
+        Box::pin(async move {
+            let too_large =
+                || Error::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {LIMIT} bytes"));
+            if declared > LIMIT {
+                return Err(too_large());
+            }
+            if !is_json {
+                return Err(Error::new(
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "send the body with Content-Type: application/json",
+                ));
+            }
+            let broken = |_| Error::malformed("the body was cut off");
+            let bytes = payload
+                .await
+                .map_err(broken)?
+                .to_bytes_limited(LIMIT)
+                .await
+                .map_err(|_| too_large())?
+                .map_err(broken)?;
+            parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
+        })
+    }
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let not_json = |error: &serde_json::Error| Error::malformed(format!("the body is not valid JSON: {error}"));
+    let mut input = serde_json::Deserializer::from_slice(bytes);
+    let value = serde_path_to_error::deserialize(&mut input).map_err(|error| match error.inner().is_data() {
+        true => Error::invalid(error.to_string()),
+        false => not_json(error.inner()),
+    })?;
+    input.end().map_err(|error| not_json(&error))?;
+    Ok(value)
+}
+
+/// A list's query string, less the parameters of paging.
+pub struct Filters<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest for Filters<T> {
+    type Error = Error;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(query(request, |name| !super::Paging::NAMES.contains(&name)).map(Self))
+    }
+}
+
+pub(super) fn query<T: DeserializeOwned>(request: &HttpRequest, wanted: impl Fn(&str) -> bool) -> Result<T> {
+    let pairs = request.query_string().split('&').filter(|pair| wanted(pair.split('=').next().unwrap_or_default()));
+    let text = pairs.collect::<Vec<_>>().join("&");
+    let input = serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(text.as_bytes()));
+    serde_path_to_error::deserialize(input).map_err(|error| Error::malformed(format!("query parameter {error}")))
+}
+
+/// Text that is not blank and at most `most` characters long.
+pub fn check_text(field: &str, text: &str, most: usize) -> Result<()> {
+    match text.trim().is_empty() || text.chars().count() > most {
+        true => Err(Error::invalid(format!("{field}: expected 1 to {most} characters"))),
+        false => Ok(()),
+    }
+}
+
+/// As [`check_text`], for a name that will stand in tables and logs.
+pub fn check_line(field: &str, text: &str, most: usize) -> Result<()> {
+    check_text(field, text, most)?;
+    match text.chars().any(char::is_control) || text.trim() != text {
+        true => Err(Error::invalid(format!("{field}: expected no control characters, and no space at either end"))),
+        false => Ok(()),
+    }
+}

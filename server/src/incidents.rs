@@ -1,0 +1,85 @@
+//! Reading incidents. [`crate::ingest`] writes them.
+
+use actix_web::get;
+use actix_web::web::{Data, Json, Path};
+use serde::Deserialize;
+use sqlx::PgPool;
+use unstick_core::api::{Incident, IncidentState, Page};
+use unstick_core::cause::{Cause, Severity};
+use utoipa::IntoParams;
+use utoipa_actix_web::service_config::ServiceConfig;
+use uuid::Uuid;
+
+use crate::auth::Viewer;
+use crate::http::{Error, Filters, Listing, Paging, Result};
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(list_incidents).service(get_incident);
+}
+
+fn listing() -> Listing {
+    Listing::new(
+        "to_jsonb(i) || jsonb_build_object('cluster', c.name, 'culprit', nullif(i.culprit, ''), 'advice', coalesce(
+            (SELECT report -> 'advice' FROM findings WHERE incident_id = i.id AND resolved_at IS NULL
+             ORDER BY severity DESC, id DESC LIMIT 1),
+            (SELECT report -> 'advice' FROM findings WHERE incident_id = i.id ORDER BY id DESC LIMIT 1)))",
+        "incidents i JOIN clusters c ON c.id = i.cluster_id",
+        "i.id",
+    )
+}
+
+/// A mistyped cause must not read as "nothing is stuck". One that only a newer collector knows is fine.
+pub async fn checked_cause(pool: &PgPool, cause: Option<Cause>) -> Result<Option<String>> {
+    if let Some(Cause::Unknown(name)) = &cause {
+        let was_reported = sqlx::query_scalar("SELECT EXISTS (SELECT FROM incidents WHERE cause = $1)").bind(name);
+        if !was_reported.fetch_one(pool).await? {
+            return Err(Error::malformed(format!("query parameter cause: expected one of {}", Cause::choices())));
+        }
+    }
+    Ok(cause.map(String::from))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct IncidentFilters {
+    /// Without it, all but the superseded.
+    state: Option<IncidentState>,
+    cause: Option<Cause>,
+    severity: Option<Severity>,
+    /// A cluster's name.
+    cluster: Option<String>,
+    /// Such as `1.22`.
+    minor: Option<String>,
+}
+
+/// List incidents, newest first
+#[utoipa::path(tag = "incidents", params(IncidentFilters, Paging), responses((status = OK, description = "A page of incidents.", body = Page<Incident>)))]
+#[get("/incidents")]
+async fn list_incidents(
+    _: Viewer,
+    pool: Data<PgPool>,
+    Filters(filters): Filters<IncidentFilters>,
+    paging: Paging,
+) -> Result<Json<Page<Incident>>> {
+    listing()
+        .only(Some(match filters.state {
+            Some(IncidentState::Open) => "i.state = 'open'",
+            Some(IncidentState::Resolved) => "i.state = 'resolved'",
+            Some(IncidentState::Superseded) => "i.state = 'superseded'",
+            None => "i.state <> 'superseded'",
+        }))
+        .filter("i.cause =", checked_cause(&pool, filters.cause).await?)
+        .filter("i.severity::text =", filters.severity.map(|severity| severity.to_string()))
+        .filter("c.name =", filters.cluster)
+        .filter("i.minor =", filters.minor)
+        .page::<Uuid, _>(&**pool, &paging)
+        .await
+}
+
+/// Show an incident
+#[utoipa::path(tag = "incidents", responses((status = OK, description = "The incident.", body = Incident)))]
+#[get("/incidents/{id}")]
+async fn get_incident(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Incident>> {
+    listing().one(&**pool, "incident", *id).await.map(Json)
+}

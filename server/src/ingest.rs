@@ -1,0 +1,57 @@
+//! Takes in a batch of observations. The batch commits whole, with its number, in a fixed number of statements.
+
+mod changes;
+mod observation;
+mod store;
+
+use actix_web::post;
+use actix_web::web::{Data, Json, Path};
+use sqlx::PgPool;
+use unstick_core::protocol::{Batch, BatchReceipt, MAX_BATCH_OBSERVATIONS};
+use utoipa_actix_web::service_config::ServiceConfig;
+use uuid::Uuid;
+
+use self::changes::Changes;
+use crate::auth::Collector;
+use crate::collectors::sessions;
+use crate::http::{Body, CollectorBody, Error, Result};
+use crate::remediations::progress;
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(send_batch);
+}
+
+/// Report findings that appeared, changed or cleared
+///
+/// A repeat is acknowledged and changes nothing. A gap in the numbers gets a 409 of type `urn:unstick:problem:session-lost`.
+#[utoipa::path(tag = "collector", request_body = Batch, responses((status = OK, description = "The batch is stored.", body = BatchReceipt)))]
+#[post("/collector/sessions/{session}/batches")]
+async fn send_batch(
+    collector: Collector,
+    pool: Data<PgPool>,
+    session: Path<Uuid>,
+    Body(batch): CollectorBody<Batch>,
+) -> Result<Json<BatchReceipt>> {
+    if batch.number < 1 {
+        return Err(Error::invalid("number: expected 1 or more"));
+    }
+    if batch.observations.len() > MAX_BATCH_OBSERVATIONS {
+        return Err(Error::invalid(format!("observations: expected at most {MAX_BATCH_OBSERVATIONS}")));
+    }
+    let (observed, refused) = observation::sift(batch.observations);
+
+    let mut transaction = pool.begin().await?;
+    let session = sessions::lock(&mut transaction, &collector, *session).await?;
+    if batch.number <= session.last_batch {
+        return Ok(Json(BatchReceipt { repeat: true, refused }));
+    }
+    if batch.number > session.last_batch + 1 {
+        return Err(sessions::lost(&format!("batch {} was expected", session.last_batch + 1)));
+    }
+    let known = store::load(&mut transaction, collector.cluster_id, session.enrolled_at, &observed).await?;
+    let changes = Changes::work_out(known, observed);
+    store::save(&mut transaction, &collector, batch.number, &changes).await?;
+    progress::findings_cleared(&mut transaction, &collector.actor(), &changes.cleared).await?;
+    transaction.commit().await?;
+    Ok(Json(BatchReceipt { repeat: false, refused }))
+}

@@ -1,0 +1,117 @@
+//! The SQL of ingest. The caller holds the cluster's lock.
+
+use chrono::{DateTime, Utc};
+use serde_json::json;
+use sqlx::PgConnection;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use super::changes::{Changes, Known, KnownFinding};
+use super::observation::Observed;
+use crate::audit::{self, Entry};
+use crate::auth::Collector;
+
+pub async fn load(
+    database: &mut PgConnection,
+    cluster: Uuid,
+    enrolled_at: DateTime<Utc>,
+    observed: &Observed,
+) -> sqlx::Result<Known> {
+    let findings: Vec<KnownFinding> = sqlx::query_as(
+        "SELECT DISTINCT ON (f.uid) f.id, f.uid, f.resolved_at IS NULL AS is_open, f.report, f.incident_id, i.cause, i.culprit
+         FROM findings f JOIN incidents i ON i.id = f.incident_id
+         WHERE f.cluster_id = $1 AND f.uid = ANY ($2) AND (f.resolved_at IS NULL OR f.resolved_at > now() - interval '15 minutes')
+         ORDER BY f.uid, f.resolved_at DESC NULLS FIRST",
+    )
+    .bind(cluster)
+    .bind(observed.keys().map(String::as_str).collect::<Vec<_>>())
+    .fetch_all(&mut *database)
+    .await?;
+
+    let reported = observed.values().flatten().map(|report| &report.finding);
+    let (causes, culprits): (Vec<&str>, Vec<&str>) =
+        reported.map(|finding| (finding.cause.as_str(), finding.culprit.as_deref().unwrap_or_default())).unzip();
+    let incidents: Vec<(String, String, Uuid)> = sqlx::query_as(
+        "SELECT cause, culprit, id FROM incidents
+         WHERE cluster_id = $1 AND state = 'open' AND (cause, culprit) IN (SELECT * FROM unnest($2::text[], $3::text[]))",
+    )
+    .bind(cluster)
+    .bind(causes)
+    .bind(culprits)
+    .fetch_all(&mut *database)
+    .await?;
+
+    let versions = sqlx::query_as("SELECT since, version FROM cluster_versions WHERE cluster_id = $1 ORDER BY since");
+    Ok(Known {
+        findings: findings.into_iter().map(|finding| (finding.uid.clone(), finding)).collect(),
+        open_incidents: incidents.into_iter().map(|(cause, culprit, id)| ((cause, culprit), id)).collect(),
+        versions: versions.bind(cluster).fetch_all(database).await?,
+        enrolled_at,
+    })
+}
+
+pub async fn save(
+    database: &mut PgConnection,
+    collector: &Collector,
+    batch: i64,
+    changes: &Changes,
+) -> sqlx::Result<()> {
+    let cluster = collector.cluster_id;
+    sqlx::query(
+        "WITH numbered AS (UPDATE clusters SET last_batch = $2 WHERE id = $1),
+         opened AS (
+             INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor)
+             SELECT id, $1, cause, culprit, 'open', severity, kubernetes_version, minor
+             FROM jsonb_populate_recordset(NULL::incidents, $3)),
+         cleared AS (UPDATE findings SET resolved_at = now() WHERE id = ANY ($4))
+         INSERT INTO findings AS f (id, cluster_id, incident_id, uid, cause, severity, stuck_since, kubernetes_version,
+                                    minor, kubelet_version, runtime_version, backlog, report)
+         SELECT id, $1, incident_id, uid, cause, severity, stuck_since, kubernetes_version,
+                minor, kubelet_version, runtime_version, backlog, report
+         FROM jsonb_populate_recordset(NULL::findings, $5)
+         ON CONFLICT (id) DO UPDATE SET
+             incident_id = excluded.incident_id, cause = excluded.cause, severity = excluded.severity,
+             report = excluded.report, resolved_at = NULL,
+             kubernetes_version = coalesce(f.kubernetes_version, excluded.kubernetes_version),
+             minor = coalesce(f.minor, excluded.minor),
+             kubelet_version = coalesce(f.kubelet_version, excluded.kubelet_version),
+             runtime_version = coalesce(f.runtime_version, excluded.runtime_version)",
+    )
+    .bind(cluster)
+    .bind(batch)
+    .bind(Json(&changes.new_incidents))
+    .bind(&changes.cleared)
+    .bind(Json(&changes.rows))
+    .execute(&mut *database)
+    .await?;
+    if changes.shifts.is_empty() {
+        return Ok(());
+    }
+
+    let moved: Vec<(Uuid, String, String)> = sqlx::query_as(
+        "UPDATE incidents i SET findings = next.findings, open_findings = next.open_findings,
+             state = CASE WHEN next.open_findings > 0 THEN 'open' WHEN next.findings > 0 THEN 'resolved' ELSE 'superseded' END,
+             resolved_at = CASE WHEN next.open_findings = 0 THEN coalesce(i.resolved_at, now()) END,
+             severity = coalesce((SELECT max(severity) FROM findings WHERE incident_id = i.id AND resolved_at IS NULL), i.severity)
+         FROM (SELECT id, old.state, old.findings + shift.findings AS findings, old.open_findings + shift.open_findings AS open_findings
+               FROM jsonb_populate_recordset(NULL::incidents, $1) shift JOIN incidents old USING (id)) next
+         WHERE i.id = next.id
+         RETURNING i.id, next.state, i.state",
+    )
+    .bind(Json(changes.shifts.values().collect::<Vec<_>>()))
+    .fetch_all(&mut *database)
+    .await?;
+
+    let findings = json!({"opened": changes.opened, "changed": changes.changed, "cleared": changes.cleared});
+    let opened = changes
+        .new_incidents
+        .iter()
+        .map(|new| Entry::new("incident.opened", new.id, json!({"cause": new.cause, "culprit": new.culprit})));
+    let moved =
+        moved.into_iter().filter(|(_, before, after)| before != after).map(|(id, _, state)| match state.as_str() {
+            "open" => Entry::new("incident.reopened", id, json!({})),
+            _ => Entry::new(format!("incident.{state}"), id, json!({})),
+        });
+    let entries = [Entry::new("findings.observed", cluster, findings)].into_iter().chain(opened).chain(moved);
+    audit::record(database, &collector.actor(), entries.map(|entry| entry.in_cluster(cluster))).await
+}

@@ -1,0 +1,107 @@
+//! Each route is registered once, for the router and the OpenAPI document together.
+
+use actix_web::dev::{ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::middleware::from_fn;
+use actix_web::web::{self, Data};
+use actix_web::{App, HttpRequest, HttpResponse, ResponseError};
+use unstick_core::api::Problem;
+use utoipa::openapi::path::Operation;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, OpenApi, PathItem, Ref, ResponseBuilder};
+use utoipa_actix_web::{AppExt, scope};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use crate::http::{Error, PROBLEM_JSON};
+use crate::{audit, auth, clusters, collectors, findings, health, incidents, ingest, principals, remediations, stats};
+
+const API: &str = "/api/v1";
+
+#[derive(utoipa::OpenApi)]
+#[openapi(
+    info(
+        title = "Unstick",
+        description = "Finds stuck Kubernetes Jobs and Pods, and frees them once a person has approved."
+    ),
+    components(schemas(Problem, unstick_core::api::FindingState, unstick_core::api::IncidentState))
+)]
+struct Outline;
+
+/// Only shortens signatures.
+pub trait Router:
+    ServiceFactory<ServiceRequest, Config = (), Response = ServiceResponse, Error = actix_web::Error, InitError = ()>
+{
+}
+impl<
+    T: ServiceFactory<ServiceRequest, Config = (), Response = ServiceResponse, Error = actix_web::Error, InitError = ()>,
+> Router for T
+{
+}
+
+fn documented() -> (App<impl Router>, OpenApi) {
+    let api = scope(API)
+        .wrap(from_fn(auth::authenticate))
+        .configure(principals::routes)
+        .configure(clusters::routes)
+        .configure(findings::routes)
+        .configure(incidents::routes)
+        .configure(stats::routes)
+        .configure(remediations::routes)
+        .configure(audit::routes)
+        .configure(collectors::routes)
+        .configure(ingest::routes);
+    let app = App::new().into_utoipa_app().openapi(<Outline as utoipa::OpenApi>::openapi());
+    let (app, mut document) = app.configure(health::routes).service(api).split_for_parts();
+    describe_access_and_errors(&mut document);
+    (app, document)
+}
+
+pub fn openapi() -> OpenApi {
+    documented().1
+}
+
+pub fn app() -> App<impl Router> {
+    let (app, document) = documented();
+    // The page would otherwise send the document's URL to a validator on the internet.
+    let docs = SwaggerUi::new("/docs/{_:.*}")
+        .url("/openapi.json", document.clone())
+        .config(Config::default().validator_url("none"));
+    let malformed_id =
+        |_, request: &HttpRequest| Error::not_found(format!("{} does not name an id", request.path())).into();
+    app.app_data(web::PathConfig::default().error_handler(malformed_id))
+        .app_data(Data::new(document))
+        .service(web::redirect("/docs", "/docs/"))
+        .service(web::redirect("/", "/docs/"))
+        .service(docs)
+        .default_service(web::to(no_route))
+}
+
+fn operations(path: &mut PathItem) -> impl Iterator<Item = (&'static str, &mut Operation)> {
+    let PathItem { get, post, put, patch, delete, .. } = path;
+    let methods = [("GET", get), ("POST", post), ("PUT", put), ("PATCH", patch), ("DELETE", delete)];
+    methods.into_iter().filter_map(|(method, operation)| Some((method, operation.as_mut()?)))
+}
+
+/// These hold for every operation of the API, so no handler repeats them.
+fn describe_access_and_errors(document: &mut OpenApi) {
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    let problem = ResponseBuilder::new()
+        .description("The request was refused or failed, and nothing was stored.")
+        .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    let paths = document.paths.paths.iter_mut().filter(|(path, _)| path.starts_with(API));
+    for (_, operation) in paths.flat_map(|(_, path)| operations(path)) {
+        operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
+        operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+    }
+}
+
+async fn no_route(request: HttpRequest, document: Data<OpenApi>) -> HttpResponse {
+    let Some(mut path) = request.match_pattern().and_then(|pattern| document.paths.paths.get(&pattern).cloned()) else {
+        return Error::not_found(format!("there is no {}; /docs/ lists the routes", request.path())).error_response();
+    };
+    let allowed = operations(&mut path).map(|(method, _)| method).collect::<Vec<_>>().join(", ");
+    let error = Error::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} takes {allowed}", request.path()));
+    error.response().insert_header(("allow", allowed)).json(error.problem())
+}

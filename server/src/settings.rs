@@ -1,0 +1,116 @@
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use secrecy::SecretString;
+use sqlx::postgres::PgConnectOptions;
+use unstick_process::logging::{self, EnvFilter, LOG};
+use unstick_process::settings::{self, Setting, Sources, duration_between};
+
+const LISTEN: Setting =
+    Setting::new("UNSTICK_LISTEN", "an address and a port, such as 0.0.0.0:8080").or("127.0.0.1:8080");
+const DATABASE_URL: Setting =
+    Setting::new("DATABASE_URL", "postgres://USER:PASSWORD@HOST/DATABASE, or unset for an embedded Postgres").secret();
+const DATA_DIR: Setting = Setting::new("UNSTICK_DATA_DIR", "a folder for the embedded Postgres");
+const POSTGRES_BIN: Setting =
+    Setting::new("UNSTICK_POSTGRES_BIN", "the folder that holds initdb and postgres, or fetch");
+const ADMIN_TOKEN: Setting =
+    Setting::new("UNSTICK_ADMIN_TOKEN", "the token of the principal admin, or unset to have one made").secret();
+const APPROVAL_TTL: Setting =
+    Setting::new("UNSTICK_APPROVAL_TTL", "how long a remediation may wait to run, such as 24h").or("24h");
+const VERIFY_WITHIN: Setting =
+    Setting::new("UNSTICK_VERIFY_WITHIN", "how long a written object has to go free, such as 2m").or("2m");
+const SINGLE_OPERATOR: Setting =
+    Setting::new("UNSTICK_SINGLE_OPERATOR", "true to let a person approve their own low-risk plans, or false")
+        .or("false");
+
+const DAY: u64 = 86_400;
+
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub database: DatabaseSettings,
+    pub admin_token: Option<SecretString>,
+    pub rules: Rules,
+}
+
+pub enum DatabaseSettings {
+    External(Box<PgConnectOptions>),
+    Embedded { data_dir: PathBuf, programs: ProgramSource },
+}
+
+/// Where the embedded Postgres's programs come from.
+pub enum ProgramSource {
+    /// Those installed, and failing that, fetched ones.
+    Any,
+    Fetched,
+    Folder(PathBuf),
+}
+
+/// How remediations are approved and judged.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub approval_ttl: Duration,
+    pub verify_within: Duration,
+    pub single_operator: bool,
+}
+
+impl Settings {
+    pub fn load() -> Result<(Self, EnvFilter), settings::Error> {
+        let sources = Sources::load(
+            clap::command!(),
+            &[
+                &LISTEN,
+                &DATABASE_URL,
+                &DATA_DIR,
+                &POSTGRES_BIN,
+                &ADMIN_TOKEN,
+                &APPROVAL_TTL,
+                &VERIFY_WITHIN,
+                &SINGLE_OPERATOR,
+                &LOG,
+            ],
+        )?;
+        let database = match sources.optional(&DATABASE_URL, database_url)? {
+            Some(options) => DatabaseSettings::External(Box::new(options)),
+            None => DatabaseSettings::Embedded {
+                data_dir: match (sources.optional(&DATA_DIR, str::parse)?, dirs::data_local_dir()) {
+                    (Some(folder), _) => folder,
+                    (None, Some(base)) => base.join("unstick"),
+                    (None, None) => sources.required(&DATA_DIR, str::parse)?,
+                },
+                programs: sources.optional(&POSTGRES_BIN, program_source)?.unwrap_or(ProgramSource::Any),
+            },
+        };
+        let settings = Self {
+            listen: sources.required(&LISTEN, address)?,
+            database,
+            admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
+            rules: Rules {
+                approval_ttl: sources.required(&APPROVAL_TTL, duration_between(1, 30 * DAY))?,
+                verify_within: sources.required(&VERIFY_WITHIN, duration_between(1, DAY))?,
+                single_operator: sources.required(&SINGLE_OPERATOR, str::parse)?,
+            },
+        };
+        Ok((settings, sources.required(&LOG, logging::parse_filter)?))
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let mut addresses = text.to_socket_addrs().map_err(|error| error.to_string())?;
+    addresses.next().ok_or_else(|| "the name has no address".to_owned())
+}
+
+fn database_url(text: &str) -> Result<PgConnectOptions, &'static str> {
+    if !text.starts_with("postgres://") && !text.starts_with("postgresql://") {
+        return Err("it does not begin with postgres://");
+    }
+    text.parse().map_err(|_| "it is not a valid URL, or has an unknown option")
+}
+
+fn program_source(text: &str) -> Result<ProgramSource, &'static str> {
+    match PathBuf::from(text) {
+        _ if text == "fetch" => Ok(ProgramSource::Fetched),
+        folder if folder.join("initdb").is_file() => Ok(ProgramSource::Folder(folder)),
+        _ => Err("it holds no initdb"),
+    }
+}

@@ -1,0 +1,53 @@
+use std::net::TcpListener;
+
+use actix_web::HttpServer;
+use actix_web::web::Data;
+use anyhow::Context;
+
+use crate::collectors::signals::Signals;
+use crate::database::Database;
+use crate::settings::Settings;
+use crate::{principals, remediations, routes};
+
+/// Serves until Ctrl-C or SIGTERM.
+pub async fn run() -> anyhow::Result<()> {
+    let (Settings { listen, database, admin_token, rules }, log_filter) = Settings::load()?;
+    unstick_process::logging::init(log_filter);
+    unstick_process::install_tls_provider();
+    let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
+    let listener = TcpListener::bind(listen)
+        .with_context(|| format!("UNSTICK_LISTEN is {listen}; expected an address of this machine and a free port"))?;
+    let address = listener.local_addr()?;
+
+    let mut database = tokio::select! {
+        database = Database::open(database) => database?,
+        () = &mut shutdown => return Ok(()),
+    };
+    let pool = database.pool().clone();
+    principals::ensure_admin(&pool, admin_token).await.context("cannot set up the principal admin")?;
+
+    let signals = Data::new(Signals::default());
+    let shared = (Data::new(pool.clone()), Data::new(rules), signals.clone());
+    let closing = signals.clone();
+    let server = HttpServer::new(move || {
+        routes::app().app_data(shared.0.clone()).app_data(shared.1.clone()).app_data(shared.2.clone())
+    })
+    // A collector's death is then noticed at once, and its standby can take over.
+    .h1_allow_half_closed(false)
+    .shutdown_timeout(10)
+    .shutdown_signal(async move {
+        shutdown.await;
+        closing.close();
+    })
+    .listen(listener)?
+    .run();
+    tracing::info!("listening on http://{address}, with the API's documentation at http://{address}/docs/");
+    tokio::select! {
+        served = server => served?,
+        never = signals.relay(&pool) => match never {},
+        never = remediations::progress::sweep_for_ever(&pool, rules.verify_within) => match never {},
+        never = database.supervise() => match never {},
+    }
+    database.close().await;
+    Ok(())
+}
