@@ -50,11 +50,12 @@ pub async fn run(keep: bool) -> Result<()> {
     println!("Only 1.22.4 keeps the leak: the newer controllers have mended theirs already.");
 
     step("Waiting for the threshold to pass");
-    let expected: usize = staged.iter().map(|founding| founding.failures.len()).sum();
-    let incidents = until("each failure is an incident", async || {
-        Ok(Some(server.admin.incidents(OPEN).await?).filter(|incidents| incidents.len() >= expected))
-    })
-    .await?;
+    for (collector, founding) in collectors.iter().zip(&staged) {
+        for (cause, scene) in &founding.failures {
+            server.until_found(collector, scene, cause).await?;
+        }
+    }
+    let incidents = server.admin.incidents(OPEN).await?;
     show_incidents(&server.admin, &incidents).await?;
 
     for (remedy, causes) in [

@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
 use tokio::process::Command;
 use tokio::sync::OnceCell;
 use unstick::client::Client;
-use unstick_core::api::{ClusterState, NewCluster, NewPrincipal, Role};
+use unstick_core::api::{ClusterState, FleetFinding, NewCluster, NewPrincipal, Role};
 use unstick_process::tether::Signal;
 use uuid::Uuid;
 
 use crate::control_plane::ControlPlane;
 use crate::process::{Process, Scratch, free_port};
-use crate::wait::until_true;
+use crate::stage::Scene;
+use crate::wait::{until, until_true};
+use unstick_core::cause::Cause;
 
 /// Environment variables. A later one overrides an earlier.
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
@@ -134,6 +136,25 @@ impl Server {
     pub async fn until_cluster_is(&self, name: &str, state: ClusterState) -> Result<()> {
         until_true(&format!("cluster {name} is {state}"), async || {
             Ok(self.admin.clusters(&[("cluster", name)]).await?.pop().context("no such cluster")?.state == state)
+        })
+        .await
+    }
+
+    /// The scene's open finding, once it has this cause.
+    pub async fn until_found(&self, collector: &Collector, scene: &Scene, cause: &Cause) -> Result<FleetFinding> {
+        let filters = [("state", "open"), ("cluster", &collector.cluster), ("namespace", &scene.namespace)];
+        let what = format!("{cause} is found in {} of {}", scene.namespace, collector.cluster);
+        until(&what, async || {
+            let findings = self.admin.findings(&filters).await?;
+            let found = findings.iter().find(|found| found.finding.cause == *cause).cloned();
+            if found.is_none() {
+                let [job, pod] =
+                    [scene.api.get(&scene.job).await.ok(), scene.api.get(&scene.pod).await.ok()].map(|object| {
+                        object.map(|object| json!([object["metadata"]["finalizers"], object["status"]]).to_string())
+                    });
+                bail!("the findings are {findings:?}, the Job is {job:?}, and the Pod is {pod:?}");
+            }
+            Ok(found)
         })
         .await
     }

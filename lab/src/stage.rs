@@ -40,7 +40,10 @@ pub fn pod_template() -> Value {
 }
 
 pub async fn namespace(api: &Api, name: &str) -> Result<()> {
-    api.create("/api/v1/namespaces", json!({"metadata": {"name": name}})).await.map(drop)
+    if api.is_gone(&format!("/api/v1/namespaces/{name}")).await? {
+        api.create("/api/v1/namespaces", json!({"metadata": {"name": name}})).await?;
+    }
+    Ok(())
 }
 
 impl Scene {
@@ -67,12 +70,20 @@ impl Scene {
         kubelet::succeed(api, &scene.pod).await?;
         scene.until_job_is("Complete").await?;
         scene.until_released().await?;
+        // On 1.22 a sync that began from a stale cache can finish the Job a second time.
+        until_true("the controller has left the Job alone", async || {
+            let before = api.get(&scene.job).await?;
+            tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
+            Ok(api.get(&scene.job).await? == before)
+        })
+        .await?;
         Ok(scene)
     }
 
     /// k8up on k3s 1.22. From 1.25 the controller mends this by itself.
     pub async fn leaked_finalizer(api: &Api, name: &str) -> Result<Self> {
         let scene = Self::complete(api, name).await?;
+        scene.until_garbage_is_collected().await?;
         api.patch(&scene.pod, json!({"metadata": {"finalizers": [TRACKING_FINALIZER]}})).await?;
         api.delete(&scene.job, json!({"propagationPolicy": "Foreground"})).await?;
         Ok(scene)
@@ -126,6 +137,34 @@ impl Scene {
         })
         .await?;
         Ok(hook)
+    }
+
+    /// Returns once the webhook is seen to stop the Pod's deletion.
+    pub async fn block_deletion(&self, webhooks: &Webhooks, fault: Fault) -> Result<Hook> {
+        let hook = webhooks.register(&self.api, &self.namespace, fault, "DELETE", "pods").await?;
+        let dry_run = json!({"dryRun": ["All"], "gracePeriodSeconds": 0});
+        until_true("the webhook is in force", async || Ok(self.api.delete(&self.pod, dry_run.clone()).await.is_err()))
+            .await?;
+        Ok(hook)
+    }
+
+    /// Cuts short the controller's backoff.
+    pub async fn wake_controller(&self) -> Result<()> {
+        until_true("the controller has released the Pod", async || {
+            self.api
+                .patch(&self.job, json!({"metadata": {"annotations": {"example.com/woken": kubelet::now()}}}))
+                .await?;
+            Ok(!self.holds_finalizer().await?)
+        })
+        .await
+    }
+
+    /// A garbage collector that is still starting may not know the Pod yet, and lets its Job go.
+    async fn until_garbage_is_collected(&self) -> Result<()> {
+        let maps = format!("/api/v1/namespaces/{}/configmaps", self.namespace);
+        let owner = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": uuid::Uuid::nil()});
+        self.api.create(&maps, json!({"metadata": {"name": "garbage", "ownerReferences": [owner]}})).await?;
+        self.until_gone(&format!("{maps}/garbage")).await
     }
 
     /// Removes the webhook, once the controller has had time to see the Pod's last status.
@@ -192,7 +231,7 @@ impl Founding {
         let (_, _, (blocked, hook), stalled, flipped, forgotten) = tokio::try_join!(
             Scene::running(api, "healthy-running", json!({})),
             Scene::complete(api, "healthy-complete"),
-            Scene::behind_webhook(api, "webhook", webhooks, Fault::Deny),
+            Scene::behind_webhook(api, "guarded", webhooks, Fault::Deny),
             Scene::stalled_kubelet(api, "kubelet"),
             Scene::phase_flip(api, "flip", webhooks),
             Scene::forgotten(api, "forgotten"),

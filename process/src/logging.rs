@@ -8,7 +8,8 @@ use tracing_subscriber::prelude::*;
 
 use crate::settings::Setting;
 
-pub const LOG: Setting = Setting::new("UNSTICK_LOG", "a log filter, such as info or unstick_cluster=debug").or("info");
+pub const LOG: Setting =
+    Setting::new("UNSTICK_LOG", "a log filter, such as info or unstick_cluster=debug").or("warn,unstick=info");
 
 /// `EnvFilter` takes any bare word for a module's name, so a mistyped level would silence the log.
 pub fn parse_filter(text: &str) -> Result<EnvFilter, String> {

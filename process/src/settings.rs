@@ -88,7 +88,8 @@ impl Sources {
         let given = self.0.get::<Value>(&setting.key()).ok().map(|value| as_text(&value));
         let given = given.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let Some(text) = given.or(setting.default) else { return Ok(None) };
-        parse(text).map(Some).map_err(|problem| match setting.secret {
+        // A URL can carry a password.
+        parse(text).map(Some).map_err(|problem| match setting.secret || text.contains('@') {
             true => setting.error(format!("is wrong: {problem}")),
             false => setting.error(format!("is {text:?}: {problem}")),
         })

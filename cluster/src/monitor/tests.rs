@@ -1,1 +1,191 @@
+use serde_json::{Value, json};
+use unstick_core::api_failure::ApiFailure;
+use unstick_core::cause::Cause;
+use unstick_core::view::{Object, TRACKING_FINALIZER};
 
+use super::*;
+
+/// A monitor with its own clock.
+struct Rig {
+    monitor: Monitor,
+    now: Time,
+}
+
+impl Rig {
+    fn listing(objects: &[Value]) -> Self {
+        let mut rig =
+            Self { monitor: Monitor::new(Thresholds::default(), false), now: "2025-03-01T12:00:00Z".parse().unwrap() };
+        Kind::ALL.iter().for_each(|kind| rig.list(*kind, objects));
+        rig
+    }
+
+    fn list(&mut self, kind: Kind, objects: &[Value]) {
+        let listed = objects.iter().map(read).filter(|object| object.kind() == kind).map(Change::Listed);
+        for change in [Change::ListBegan].into_iter().chain(listed).chain([Change::ListEnded]) {
+            self.monitor.apply(kind, change, self.now);
+        }
+    }
+
+    fn change(&mut self, change: fn(Object) -> Change, object: &Value) {
+        self.monitor.apply(read(object).kind(), change(read(object)), self.now);
+    }
+
+    /// What is reported over the next so many seconds, as `UID CAUSE` or `UID cleared`.
+    fn over(&mut self, seconds: i64) -> Vec<String> {
+        let end = self.now + TimeDelta::seconds(seconds);
+        let mut observations = Vec::new();
+        while let Some(due) = self.monitor.next_due().filter(|due| *due <= end) {
+            self.now = self.now.max(due);
+            observations.extend(self.monitor.observations(self.now, usize::MAX));
+        }
+        self.now = end;
+        let describe = |observation| match observation {
+            Observation::Stuck { finding } => format!("{} {}", finding.object.uid, finding.cause),
+            Observation::Cleared { uid } => format!("{uid} cleared"),
+        };
+        observations.into_iter().map(describe).collect()
+    }
+}
+
+const NOTHING: [&str; 0] = [];
+
+fn read(object: &Value) -> Object {
+    Object::from_value(object["kind"].as_str().unwrap().parse().unwrap(), object)
+}
+
+/// It ended at this time of day, and keeps its finalizer.
+fn pod(uid: &str, phase: &str, time: &str) -> Value {
+    let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "job", "uid": "job", "controller": true});
+    json!({
+        "kind": "Pod",
+        "metadata": {"name": uid, "uid": uid, "finalizers": [TRACKING_FINALIZER], "ownerReferences": [owner]},
+        "status": {"phase": phase, "startTime": format!("2025-03-01T{time}:00Z")},
+    })
+}
+
+fn job(recorded: &[&str]) -> Value {
+    json!({"kind": "Job", "metadata": {"name": "job", "uid": "job"}, "status": {"uncountedTerminatedPods": {"succeeded": recorded}}})
+}
+
+fn webhook() -> Value {
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"]});
+    json!({"kind": "ValidatingWebhookConfiguration", "metadata": {"name": "w"}, "webhooks": [{"name": "w", "rules": [rule]}]})
+}
+
+fn blocked() -> [Value; 3] {
+    [pod("a", "Succeeded", "11:00"), job(&["a"]), webhook()]
+}
+
+#[test]
+fn a_finding_is_reported_once_when_its_threshold_passes_with_no_event() {
+    let mut rig = Rig::listing(&[pod("a", "Succeeded", "11:55"), job(&["a"]), webhook()]);
+    assert_eq!(rig.over(299), NOTHING);
+    assert_eq!(rig.over(1), ["a admission-blocked"]);
+    rig.change(Change::Updated, &job(&["a"]));
+    assert_eq!(rig.over(3600), NOTHING);
+    assert_eq!(rig.monitor.next_due(), None);
+}
+
+#[test]
+fn changes_coalesce_while_nobody_asks() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    for _ in 0..100 {
+        rig.change(Change::Deleted, &pod("a", "Succeeded", "11:00"));
+        rig.change(Change::Updated, &pod("a", "Succeeded", "11:00"));
+    }
+    rig.change(Change::Deleted, &pod("a", "Succeeded", "11:00"));
+    assert_eq!(rig.over(5), ["a cleared"]);
+}
+
+#[test]
+fn a_state_that_a_controller_passes_through_is_not_reported() {
+    let mut rig = Rig::listing(&[pod("a", "Running", "11:00"), job(&[]), webhook()]);
+    rig.over(0);
+    rig.change(Change::Updated, &pod("a", "Succeeded", "11:00"));
+    rig.change(Change::Updated, &job(&["a"]));
+    assert_eq!(rig.over(1), NOTHING);
+    rig.change(Change::Deleted, &pod("a", "Succeeded", "11:00"));
+    assert_eq!(rig.over(3600), NOTHING);
+}
+
+#[test]
+fn a_mended_cause_stays_on_record_until_another_has_lasted_a_threshold() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    rig.change(Change::Deleted, &webhook());
+    assert_eq!(rig.over(590), NOTHING);
+    assert_eq!(rig.over(20), ["a unexplained"]);
+}
+
+#[test]
+fn a_failed_unfinished_or_unreadable_list_clears_nothing() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    rig.monitor.lose(Kind::Pod, &Error::timed_out(), rig.now);
+    assert_eq!(rig.over(60), NOTHING);
+    for _ in 0..5 {
+        rig.monitor.lose(Kind::Pod, &Error::Api(ApiFailure { code: 403, blocker: None }), rig.now);
+    }
+    assert_eq!((rig.over(60), rig.monitor.status().observing), (vec![], false));
+    rig.monitor.apply(Kind::Pod, Change::ListBegan, rig.now);
+    assert_eq!(rig.over(60), NOTHING);
+
+    let mut unreadable = pod("a", "Succeeded", "11:00");
+    unreadable["status"] = json!("garbled");
+    rig.list(Kind::Pod, &[unreadable]);
+    assert_eq!((rig.over(60), rig.monitor.status().blind_spots.len()), (vec![], 1));
+    rig.list(Kind::Pod, &[]);
+    assert_eq!((rig.over(60), rig.monitor.status().blind_spots), (vec!["a cleared".to_owned()], vec![]));
+}
+
+#[test]
+fn a_whole_set_clears_only_what_could_be_judged() {
+    let pods =
+        [pod("stuck", "Succeeded", "11:00"), pod("timing", "Succeeded", "11:59"), pod("well", "Running", "11:00")];
+    let mut rig = Rig::listing(&[&pods[..], &[job(&["stuck", "timing"]), webhook()]].concat());
+    rig.over(0);
+    let open =
+        |(kind, uid): (&str, &str)| OpenFinding { kind: kind.into(), uid: uid.into(), cause: Cause::AdmissionBlocked };
+    let inherited =
+        [("Pod", "stuck"), ("Pod", "timing"), ("Pod", "well"), ("Pod", "gone"), ("Workflow", "of a newer collector")];
+    rig.monitor.adopt(inherited.map(open).into(), rig.now);
+    let mut whole_set = rig.over(0);
+    whole_set.sort();
+    assert_eq!(whole_set, ["gone cleared", "stuck admission-blocked", "well cleared"]);
+}
+
+#[test]
+fn only_transitions_are_counted() {
+    let mut rig = Rig::listing(&[pod("old", "Succeeded", "11:59"), pod("new", "Running", "11:59"), job(&[])]);
+    for _ in 0..2 {
+        rig.change(Change::Updated, &pod("old", "Succeeded", "11:59"));
+        rig.change(Change::Updated, &pod("new", "Failed", "11:59"));
+    }
+    let mut deleting = pod("new", "Failed", "11:59");
+    deleting["metadata"]["deletionTimestamp"] = json!(rig.now);
+    rig.change(Change::Updated, &deleting);
+    rig.change(Change::Deleted, &deleting);
+    rig.change(Change::Deleted, &json!({"kind": "Pod", "metadata": {"name": "web", "uid": "web"}}));
+    rig.list(Kind::Pod, &[pod("other", "Succeeded", "11:59")]);
+    rig.monitor.count_seconds(5);
+    rig.monitor.lose(Kind::Job, &Error::timed_out(), rig.now);
+    rig.monitor.count_seconds(5);
+
+    let expected = Exposure { finished_batch_pods: 1, deleted_pods: 2, seconds_observed: 5, ..Exposure::default() };
+    assert_eq!(rig.monitor.counts(), [expected]);
+}
+
+#[test]
+fn nothing_is_kept_of_objects_that_have_left() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    rig.change(Change::Deleted, &blocked()[0]);
+    rig.change(Change::Deleted, &blocked()[1]);
+    rig.over(5);
+    let Monitor { index, watchful, settling, ledger, .. } = &rig.monitor;
+    assert_eq!(
+        (index.keys().count(), watchful.len(), settling.len(), ledger.uids().count(), rig.monitor.next_due()),
+        (0, 0, 0, 0, None)
+    );
+}

@@ -1,1 +1,201 @@
+use serde_json::{Value, json};
 
+use crate::api_failure::Blocker;
+use crate::cause::Severity;
+use crate::context::Coverage;
+use crate::lookup::{Lookup, ProbeResult};
+use crate::testing::*;
+use crate::view::Kind;
+
+const WEEK: i64 = 7 * 24 * 60;
+
+#[track_caller]
+fn check(objects: impl IntoIterator<Item = Value>, verdict: &str) {
+    assert_eq!(Cluster::of(objects).verdict(), verdict);
+}
+
+fn stopped_pod() -> Value {
+    pod("Succeeded", 30).with(released()).with(deleted(40, 24 * 60))
+}
+
+fn held_pod(more: impl IntoIterator<Item = Value>) -> Cluster {
+    Cluster::of([pod("Succeeded", 30), job().with(recorded("succeeded"))].into_iter().chain(more))
+}
+
+#[test]
+fn healthy_workloads_raise_nothing() {
+    check([pod("Running", 5000), job(), node(true)], "");
+    check([pod("Succeeded", 1), job().with(recorded("succeeded"))], "");
+    check([pod("Succeeded", 600).with(released()), job().with(condition("Complete", true, 600))], "");
+    check([pod("Running", 600).with(released()).with(deleted(240, 720)), job(), node(true)], "");
+    check([pod("Succeeded", 600).with(released())], "");
+    check([pod("Pending", 600).with(json!({"spec": {"schedulingGates": [{"name": "queue"}]}})), job()], "");
+    check([pod("Failed", 30), job().with(json!({"spec": {"backoffLimitPerIndex": 3}}))], "");
+}
+
+#[test]
+fn a_finalizer_is_leaked_once_its_job_is_gone_finished_or_being_deleted() {
+    let leaked = "pod job-finalizer-leaked confirmed +release-finalizer:low";
+    check([pod("Succeeded", 30)], leaked);
+    check([pod("Succeeded", 30), job().with(condition("Failed", true, 20))], leaked);
+    check([pod("Succeeded", 30).with(deleted(20, 0)), job().with(deleted(20, 0))], leaked);
+    check([pod("Succeeded", 30), job().with(condition("Complete", true, 5))], "");
+    check([pod("Running", 600)], "");
+}
+
+#[test]
+fn a_job_is_not_finished_before_its_final_condition() {
+    for early in ["SuccessCriteriaMet", "FailureTarget"] {
+        check([pod("Running", 30), job().with(condition(early, true, 20))], "");
+    }
+}
+
+#[test]
+fn an_absent_job_is_gone_only_once_a_read_says_so() {
+    let listed = Cluster::listed([pod("Succeeded", 30)], Coverage::Complete).diagnosis();
+    assert!(listed.findings.is_empty() && listed.undecided.contains("pod"));
+    assert!(matches!(&listed.wants[..], [Lookup::ConfirmGone(job)] if job.uid == "job"));
+
+    let unlisted = Cluster::listed([pod("Succeeded", 30)], Coverage::Complete).without(Kind::Job).diagnosis();
+    let unreadable = Cluster::of([pod("Succeeded", 30), job().with(json!({"status": 7}))]).diagnosis();
+    for diagnosis in [unlisted, unreadable] {
+        assert_eq!((diagnosis.findings, diagnosis.undecided), (vec![], ["job".to_owned(), "pod".to_owned()].into()));
+    }
+    let in_a_file = Cluster::listed([pod("Succeeded", 30)], Coverage::Dump);
+    assert_eq!(in_a_file.verdict(), "pod job-finalizer-leaked likely +release-finalizer:low");
+}
+
+#[test]
+fn a_new_job_of_the_same_name_is_not_the_pods_job() {
+    let namesake = job().with(json!({"metadata": {"uid": "other"}}));
+    check([pod("Succeeded", 30), namesake], "pod job-finalizer-leaked confirmed +release-finalizer:low");
+}
+
+#[test]
+fn a_phase_flip_is_a_finding_on_the_job() {
+    check(
+        [pod("Failed", 30), job().with(recorded("succeeded"))],
+        "job pod-phase-flip confirmed +release-finalizer:low",
+    );
+    check(
+        [pod("Succeeded", 30), job().with(recorded("failed"))],
+        "job pod-phase-flip confirmed +release-finalizer:high",
+    );
+    let bystander = pod("Succeeded", 20).with(json!({"metadata": {"name": "other", "uid": "other"}}));
+    let finding = Cluster::of([pod("Failed", 30), bystander, job().with(recorded("succeeded"))]).finding();
+    assert_eq!(finding.remedies[0].targets.iter().map(|target| &target.name).collect::<Vec<_>>(), ["pod"]);
+}
+
+#[test]
+fn the_kubelets_clock_runs_from_the_later_of_the_request_and_the_last_containers_end() {
+    let finding = Cluster::of([stopped_pod(), job(), node(true)]).finding();
+    assert_eq!((finding.cause.as_str(), finding.stuck_since), ("kubelet-termination-stalled", minutes_ago(30)));
+    let fresh =
+        Cluster::of([pod("Succeeded", 600).with(released()).with(deleted(4, 60)), job(), node(true)]).diagnosis();
+    assert_eq!((fresh.findings, fresh.next_deadline), (vec![], Some(minutes_ago(-6))));
+}
+
+#[test]
+fn the_kubelet_is_blamed_only_where_nothing_else_holds_the_pod() {
+    let kill_failed = object("Event", "event")
+        .with(json!({"type": "Warning", "reason": "FailedKillPod", "involvedObject": {"kind": "Pod", "uid": "pod"}}));
+    let foreign = json!({"metadata": {"finalizers": ["example.com/keep"]}});
+    check([stopped_pod(), job(), node(false)], "pod unexplained possible");
+    check([stopped_pod(), job()], "pod unexplained possible");
+    check([stopped_pod(), job(), node(true), kill_failed], "pod unexplained possible");
+    check([stopped_pod().with(foreign), job(), node(true)], "pod unexplained possible");
+    check([pod("Running", 90).with(released()).with(deleted(60, 1)), job(), node(true)], "pod unexplained possible");
+}
+
+#[test]
+fn a_finished_job_is_clutter_only_if_nothing_else_answers_for_it() {
+    let finished = |minutes| job().with(condition("Complete", true, minutes));
+    let clutter = "job finished-not-cleaned confirmed +delete-finished:low";
+    check([finished(WEEK + 1)], clutter);
+    check([finished(WEEK - 1)], "");
+    check([finished(80).with(json!({"spec": {"ttlSecondsAfterFinished": 3600}}))], clutter);
+    check([finished(65).with(json!({"spec": {"ttlSecondsAfterFinished": 3600}}))], "");
+    check([finished(2 * WEEK).with(json!({"spec": {"ttlSecondsAfterFinished": i64::MAX}}))], "");
+    check([finished(2 * WEEK).with(owned_by("batch/v1", "CronJob", "cron"))], "");
+    check([finished(2 * WEEK).with(json!({"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/name": "apps"}}}))], "");
+    // It is well, and not merely undecided, so that an earlier finding on it clears.
+    assert!(Cluster::of([finished(1)]).diagnosis().undecided.is_empty());
+}
+
+#[test]
+fn a_recorded_pod_that_keeps_the_finalizer_names_the_webhooks_that_match() {
+    let culprit = |more: Vec<Value>| held_pod(more).finding().culprit.unwrap();
+    let on = |name, operation, resource| webhook(name, operation, resource, json!({}));
+    let alive = || [endpoints("a", true), endpoints("b", true)];
+    assert_eq!(
+        culprit([on("a", "UPDATE", "pods"), on("b", "CREATE", "pods")].into_iter().chain(alive()).collect()),
+        "webhook/a.example.com"
+    );
+    assert_eq!(
+        culprit([on("a", "*", "pods/*"), on("b", "*", "*")].into_iter().chain(alive()).collect()),
+        "webhook/a.example.com or webhook/b.example.com"
+    );
+
+    let namespace = object("Namespace", "batch").with(json!({"metadata": {"labels": {"policy": "off"}}}));
+    let not_off = json!({"matchExpressions": [{"key": "policy", "operator": "NotIn", "values": ["off"]}]});
+    for innocent in [
+        on("a", "UPDATE", "pods/status"),
+        on("a", "UPDATE", "jobs"),
+        webhook("a", "UPDATE", "pods", json!({"objectSelector": {"matchLabels": {"team": "b"}}})),
+        webhook("a", "UPDATE", "pods", json!({"namespaceSelector": not_off})),
+    ] {
+        assert_eq!(held_pod([innocent, namespace.clone()]).verdict(), "pod unexplained possible or admission-blocked");
+    }
+}
+
+#[test]
+fn a_matching_webhook_is_an_alternative_until_it_is_seen_to_be_dead() {
+    let behind = |more, is_ready| {
+        Cluster::of([pod("Succeeded", 30), webhook("a", "UPDATE", "pods", more), endpoints("a", is_ready)]).verdict()
+    };
+    let doubted = "pod job-finalizer-leaked likely or admission-blocked +release-finalizer:low";
+    assert_eq!(behind(json!({}), true), doubted);
+    assert_eq!(behind(json!({"failurePolicy": "Ignore"}), false), doubted);
+    assert_eq!(behind(json!({}), false), "pod admission-blocked likely or job-finalizer-leaked");
+    assert_eq!(Cluster::of([pod("Succeeded", 30)]).without(Kind::MutatingWebhookConfiguration).verdict(), doubted);
+}
+
+#[test]
+fn a_refused_probe_confirms_admission_and_an_accepted_one_only_demotes_it() {
+    let suspects = || [webhook("a", "UPDATE", "pods", json!({})), endpoints("a", true)];
+    let refused =
+        Cluster::of([pod("Succeeded", 30)]).probed(ProbeResult::Refused(Blocker::PolicyDenied("strict".into())));
+    assert_eq!(
+        (refused.verdict().as_str(), refused.finding().culprit.unwrap().as_str()),
+        ("pod admission-blocked confirmed", "policy/strict")
+    );
+    assert_eq!(
+        held_pod(suspects()).probed(ProbeResult::Accepted).verdict(),
+        "pod unexplained possible or admission-blocked"
+    );
+    assert_eq!(held_pod(suspects()).probed(ProbeResult::Inconclusive).verdict(), "pod admission-blocked likely");
+}
+
+#[test]
+fn a_chain_of_waiting_objects_is_one_finding_at_its_root() {
+    let waiting = |objects: Vec<Value>| {
+        let finding = Cluster::of(objects).finding();
+        (finding.waiting.into_iter().map(|object| object.kind).collect::<Vec<_>>().join(" "), finding.severity)
+    };
+    let namespace = object("Namespace", "batch").with(deleted(20, 0));
+    let chain = vec![pod("Succeeded", 30).with(deleted(20, 0)), job().with(deleted(20, 0))];
+    assert_eq!(waiting(chain.clone()), ("Job".into(), Severity::Medium));
+    assert_eq!(waiting([chain, vec![namespace]].concat()), ("Job Namespace".into(), Severity::High));
+
+    let cron_job = object("CronJob", "cron")
+        .with(json!({"spec": {"concurrencyPolicy": "Forbid"}, "status": {"active": [{"uid": "job"}]}}));
+    let run = job().with(recorded("succeeded")).with(owned_by("batch/v1", "CronJob", "cron"));
+    assert_eq!(waiting(vec![pod("Failed", 30), run, cron_job]), ("CronJob".into(), Severity::High));
+}
+
+#[test]
+fn a_hostile_name_stays_one_word_in_a_command() {
+    let finding =
+        Cluster::of([stopped_pod().with(json!({"metadata": {"name": "a'; rm -rf ~"}})), job(), node(true)]).finding();
+    assert_eq!(finding.advice.commands, [r"kubectl delete 'pod/a'\''; rm -rf ~' -n batch --grace-period=0 --force"]);
+}

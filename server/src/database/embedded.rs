@@ -96,6 +96,8 @@ impl Embedded {
         loop {
             let ended = self.process.wait().await;
             tracing::error!("Postgres has ended ({ended:?}); starting it again");
+            // Its tether holds the home's lock too.
+            self.process.stop(STOP, PATIENCE).await;
             sleep(Duration::from_secs(1)).await;
             match self.site.launch().await {
                 Ok(process) => self.process = process,

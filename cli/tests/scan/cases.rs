@@ -1,0 +1,64 @@
+use serde_json::Value;
+
+use crate::{cases_folder, unstick};
+
+fn agrees(found: &Value, expected: &Value) -> bool {
+    let lists = |list: &Value, cause: &Value| list.as_array().is_some_and(|list| list.contains(cause));
+    let is_hedged =
+        lists(&expected["looks_like"], &found["cause"]) && lists(&found["alternatives"], &expected["cause"]);
+    ["kind", "namespace", "name"].iter().all(|field| found["object"][field] == expected[field])
+        && (found["cause"] == expected["cause"] || is_hedged)
+}
+
+#[test]
+fn each_case_gives_its_findings_and_no_others() {
+    let folders: Vec<_> =
+        cases_folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    assert!(folders.len() > 10);
+    for folder in folders {
+        let case: Value = serde_json::from_slice(&std::fs::read(folder.join("case.json")).unwrap()).unwrap();
+        let [now, version] = ["now", "kubernetes_version"].map(|field| case[field].as_str().unwrap());
+        let file = folder.join("cluster.yaml").display().to_string();
+        let run = unstick(&["scan", "--file", &file, "--now", now, "--kubernetes-version", version, "-o", "json"], b"");
+        let (found, expected) = (run.findings(), case["expect"].as_array().unwrap());
+        let all_agree = expected.iter().all(|expected| found.iter().any(|found| agrees(found, expected)));
+        assert!(
+            all_agree && found.len() == expected.len() && run.stderr.is_empty(),
+            "{file}: {}{}",
+            run.stdout,
+            run.stderr
+        );
+        assert!(found.iter().all(|found| found["kubernetes_version"] == version));
+    }
+}
+
+#[test]
+fn the_table_leads_to_the_fix() {
+    let file = cases_folder().join("recorded-1.22.4/cluster.yaml").display().to_string();
+    let run = unstick(&["scan", "--file", &file, "--now", "2026-12-25T08:30:10Z"], b"");
+    let row: Vec<&str> = run.stdout.lines().find(|line| line.starts_with("flip")).unwrap().split_whitespace().collect();
+    assert_eq!(row.join(" "), "flip job/work pod-phase-flip likely medium 2h release-finalizer (low risk)");
+    assert!(run.stdout.contains("$ kubectl delete pod/work--1-wglwd -n kubelet --grace-period=0 --force"));
+
+    let patient = unstick(&["scan", "--file", &file, "--now", "2026-12-25T08:30:10Z", "--stuck-after", "3h"], b"");
+    assert_eq!((patient.code, patient.stdout.as_str()), (Some(0), "Nothing is stuck.\n"));
+}
+
+#[test]
+fn a_wrong_flag_or_a_missing_cluster_is_an_error_and_not_a_finding() {
+    for (arguments, words) in [
+        (&["--now", "yesterday"][..], "2025-03-01T12:00:00Z"),
+        (&["--kubernetes-version", "latest"], "v1.30.3"),
+        (&["--stuck-after", "10"], "--stuck-after"),
+        (&["--file", "-", "--probe"], "--probe"),
+        (&["--file", "/dev/null/pods.yaml"], "/dev/null/pods.yaml"),
+        (&["--context", "production"], "KUBECONFIG"),
+    ] {
+        let run = unstick(&[&["scan"], arguments].concat(), b"");
+        assert!(
+            run.code == Some(2) && run.stderr.contains(words) && run.stdout.is_empty(),
+            "{arguments:?}: {}",
+            run.stderr
+        );
+    }
+}

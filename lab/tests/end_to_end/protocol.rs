@@ -1,0 +1,178 @@
+//! Sessions, batches and heartbeats, against the real server.
+
+use chrono::Utc;
+use serde_json::json;
+use unstick_core::api::{FindingState, IncidentState};
+use unstick_core::cause::Severity;
+use unstick_core::protocol::{SESSION_HELD, SESSION_LOST};
+use unstick_lab::product::Server;
+
+use crate::support::{OPEN, Puppet, cleared, database, everything_stored, finding_on, refusal, run_sql, stuck};
+
+#[tokio::test]
+async fn a_repeated_batch_changes_nothing_and_a_gap_forces_a_new_session() {
+    let server = Server::start(&[]).await.unwrap();
+    let token = server.add_cluster("a").await.unwrap();
+    let mut puppet = Puppet::open(&server, &token).await.unwrap();
+    let first = [stuck("one", json!({})), stuck("two", json!({}))];
+    assert!(!puppet.send(&first).await.repeat);
+    puppet.send(&[cleared("two")]).await;
+
+    let before = everything_stored(&server).await;
+    assert!(puppet.batch(1, &first).await.unwrap().repeat);
+    assert_eq!(refusal(puppet.batch(4, &[cleared("one")]).await).kind, SESSION_LOST);
+    assert_eq!(refusal(Puppet::open(&server, &token).await).kind, SESSION_HELD);
+    assert_eq!(everything_stored(&server).await, before);
+
+    let (id, old_session) = (finding_on(&server, "one").await.id, puppet.session);
+    puppet.reopen().await.unwrap();
+    puppet.send(&first[..1]).await;
+    assert_eq!(server.admin.findings(OPEN).await.unwrap().iter().map(|finding| finding.id).collect::<Vec<_>>(), [id]);
+
+    // Neither a session that was replaced nor another cluster's token can speak for this cluster.
+    let mut stranger = Puppet::enrol(&server, "b").await;
+    stranger.send(&[cleared("one")]).await;
+    stranger.session = std::mem::replace(&mut puppet.session, old_session);
+    for speaker in [&puppet, &stranger] {
+        assert_eq!(refusal(speaker.batch(2, &[cleared("one")]).await).kind, SESSION_LOST);
+    }
+    assert_eq!(finding_on(&server, "one").await.state, FindingState::Open);
+}
+
+#[tokio::test]
+async fn findings_group_by_cause_and_culprit_and_move_with_their_cause() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut puppet = Puppet::enrol(&server, "a").await;
+    let behind = |uid: &str, severity| {
+        stuck(uid, json!({"cause": "admission-blocked", "culprit": "webhook/x", "severity": severity}))
+    };
+    let storm: Vec<_> =
+        (0..499).map(|number| behind(&format!("pod-{number}"), "medium")).chain([behind("urgent", "high")]).collect();
+    puppet.send(&storm).await;
+    puppet.send(&[stuck("mover", json!({}))]).await;
+    let (mover, urgent) = (finding_on(&server, "mover").await, finding_on(&server, "urgent").await);
+    let incidents = async |state| {
+        let incidents = server.admin.incidents(&[("state", state)]).await.unwrap();
+        incidents
+            .iter()
+            .map(|incident| (incident.id, incident.findings, incident.open_findings, incident.severity))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        incidents("open").await,
+        [(mover.incident_id, 1, 1, Severity::Medium), (urgent.incident_id, 500, 500, Severity::High)]
+    );
+
+    puppet.send(&[behind("mover", "medium"), cleared("urgent")]).await;
+    assert_eq!(finding_on(&server, "mover").await.id, mover.id);
+    assert_eq!(incidents("open").await, [(urgent.incident_id, 501, 500, Severity::Medium)]);
+    assert_eq!(incidents("superseded").await, [(mover.incident_id, 0, 0, Severity::Medium)]);
+
+    let stats = server.admin.stats(&[("group_by", "cause,minor")]).await.unwrap();
+    assert_eq!(
+        json!(stats),
+        json!([{"cause": "admission-blocked", "minor": "1.22", "findings": 501, "incidents": 1, "clusters": 1}])
+    );
+    let mut paged: Vec<_> =
+        server.admin.findings(&[("limit", "97")]).await.unwrap().iter().map(|finding| finding.id).collect();
+    paged.dedup();
+    assert_eq!(paged.len(), 501);
+}
+
+#[tokio::test]
+async fn a_finding_that_returns_within_fifteen_minutes_is_reopened() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut puppet = Puppet::enrol(&server, "a").await;
+    puppet.send(&[stuck("one", json!({}))]).await;
+    let first = finding_on(&server, "one").await;
+    puppet.send(&[cleared("one")]).await;
+    assert_eq!(server.admin.incidents(&[]).await.unwrap()[0].state, IncidentState::Resolved);
+
+    run_sql(&server, "UPDATE findings SET resolved_at = now() - interval '14 minutes'").await;
+    puppet.send(&[stuck("one", json!({}))]).await;
+    let again = finding_on(&server, "one").await;
+    assert_eq!((again.id, again.incident_id, again.state), (first.id, first.incident_id, FindingState::Open));
+    assert_eq!(server.admin.incidents(OPEN).await.unwrap()[0].resolved_at, None);
+
+    puppet.send(&[cleared("one")]).await;
+    run_sql(&server, "UPDATE findings SET resolved_at = now() - interval '16 minutes'").await;
+    puppet.send(&[stuck("one", json!({}))]).await;
+    let later = finding_on(&server, "one").await;
+    assert!(later.id != first.id && later.incident_id != first.incident_id);
+}
+
+#[tokio::test]
+async fn a_finding_keeps_the_versions_under_which_it_got_stuck() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut puppet = Puppet::enrol(&server, "a").await;
+    let under = |uid, version: &str, since| {
+        stuck(uid, json!({"kubernetes_version": version, "kubelet_version": version, "stuck_since": since}))
+    };
+    let before_upgrade = Utc::now();
+    puppet.send(&[stuck("backlog", json!({})), under("early", "v1.22.4", before_upgrade)]).await;
+    puppet.version = "v1.30.3";
+    puppet.heartbeat(json!([])).await.unwrap();
+    // The threshold of "late" passed only after the upgrade.
+    puppet
+        .send(&[
+            under("early", "v1.30.3", before_upgrade),
+            under("late", "v1.30.3", before_upgrade),
+            under("new", "v1.30.3", Utc::now()),
+        ])
+        .await;
+
+    for (uid, version, backlog) in [
+        ("backlog", "v1.22.4", true),
+        ("early", "v1.22.4", false),
+        ("late", "v1.22.4", false),
+        ("new", "v1.30.3", false),
+    ] {
+        let found = finding_on(&server, uid).await;
+        assert_eq!((found.finding.kubernetes_version.as_deref(), found.backlog), (Some(version), backlog), "{uid}");
+    }
+    assert_eq!(finding_on(&server, "early").await.finding.kubelet_version.as_deref(), Some("v1.22.4"));
+}
+
+#[tokio::test]
+async fn what_a_newer_collector_sends_is_kept_or_refused_one_by_one() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut puppet = Puppet::enrol(&server, "a").await;
+    let receipt = puppet
+        .send(&[
+            stuck("novel", json!({"cause": "moon-phase", "remedy": "howl", "new_field": "kept-as-sent"})),
+            json!({"type": "hunch"}),
+            stuck("nul", json!({"culprit": "a\u{0}b"})),
+            stuck("long", json!({"culprit": "x".repeat(5000)})),
+            stuck("odd", json!({"severity": "apocalyptic"})),
+            stuck("forged", json!({"id": "x", "state": "resolved", "cluster": "b"})),
+        ])
+        .await;
+    assert_eq!(receipt.refused.iter().map(|refused| refused.index).collect::<Vec<_>>(), [1, 2, 3, 4]);
+    assert_eq!(
+        server.admin.findings(&[("cause", "moon-phase")]).await.unwrap()[0].finding.remedies[0].remedy.as_str(),
+        "howl"
+    );
+    assert!(everything_stored(&server).await.contains("kept-as-sent"));
+    let forged = finding_on(&server, "forged").await;
+    assert_eq!((forged.state, forged.cluster.as_str()), (FindingState::Open, "a"));
+}
+
+#[tokio::test]
+async fn counts_add_up_across_repeats_sessions_and_restarts() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut puppet = Puppet::enrol(&server, "a").await;
+    let totals = |finished: u64| json!([{"kubernetes_version": "v1.22.4", "finished_batch_pods": finished, "seconds_observed": 10 * finished}]);
+    for total in [5, 5, 8, 6] {
+        puppet.heartbeat(totals(total)).await.unwrap();
+    }
+    puppet.reopen().await.unwrap();
+    puppet.heartbeat(totals(9)).await.unwrap();
+    puppet.close().await;
+    puppet.instance = uuid::Uuid::new_v4();
+    puppet.reopen().await.unwrap();
+    puppet.heartbeat(totals(2)).await.unwrap();
+
+    let sums = sqlx::query_as("SELECT sum(finished_batch_pods)::bigint, sum(seconds_observed)::bigint FROM exposure");
+    let sums: (i64, i64) = sums.fetch_one(&mut database(&server).await).await.unwrap();
+    assert_eq!(sums, (11, 110));
+}

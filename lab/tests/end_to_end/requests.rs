@@ -1,0 +1,162 @@
+//! Bad requests get an RFC 9457 error that names the cause, and store nothing.
+
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+use unstick::client::Client;
+use unstick_core::api::{Problem, Role};
+use unstick_lab::product::Server;
+use uuid::Uuid;
+
+use crate::support::{Puppet, cleared, everything_stored};
+
+async fn problem(request: RequestBuilder) -> Problem {
+    let response = request.send().await.unwrap();
+    let (status, url) = (response.status().as_u16(), response.url().clone());
+    assert_eq!(
+        response.headers().get("content-type").map(|value| value.to_str().unwrap()),
+        Some("application/problem+json"),
+        "{status} {url}"
+    );
+    let problem: Problem = response.json().await.unwrap();
+    assert_eq!(problem.status, status);
+    problem
+}
+
+#[tokio::test]
+async fn each_bad_request_is_told_what_is_wrong() {
+    let server = Server::start(&[]).await.unwrap();
+    let puppet = Puppet::enrol(&server, "taken").await;
+    let before = everything_stored(&server).await;
+    let get = |path: &str| server.admin.call(Method::GET, path);
+    let post = |path: &str, body: Value| server.admin.call(Method::POST, path).json(&body);
+    let raw = |body: String| {
+        server.admin.call(Method::POST, "clusters").header("content-type", "application/json").body(body)
+    };
+    let batch = |body: Value| {
+        puppet.client.call(Method::POST, &format!("collector/sessions/{}/batches", puppet.session)).json(&body)
+    };
+    let request = |ids: Value, remedy: &str, reason: &str| {
+        post("remediations", json!({"incident_ids": ids, "remedy": remedy, "reason": reason}))
+    };
+    let id = Uuid::nil();
+
+    for (request, status, words) in [
+        (raw(r#"{"name": "#.into()), 400, "not valid JSON"),
+        (raw(r#"{"name": "a"} {}"#.into()), 400, "not valid JSON"),
+        (raw(format!(r#"{{"name": "{}"}}"#, "x".repeat(300_000))), 413, "262144 bytes"),
+        (server.admin.call(Method::POST, "clusters").body("name=a"), 415, "application/json"),
+        (post("clusters", json!({})), 422, "name"),
+        (post("clusters", json!({"name": " "})), 422, "name"),
+        (post("clusters", json!({"name": "a\nb"})), 422, "control characters"),
+        (post("clusters", json!({"name": "a", "lables": {}})), 422, "lables"),
+        (post("clusters", json!({"name": "a", "labels": {"tier": 1}})), 422, "labels.tier"),
+        (post("clusters", json!({"name": "taken"})), 409, "exists"),
+        (post("principals", json!({"name": "a", "role": "root"})), 422, "approver"),
+        (post("principals", json!({"name": "ADMIN", "role": "viewer"})), 409, "exists"),
+        (post("principals", json!({"name": "collector:taken", "role": "viewer"})), 422, "audit"),
+        (request(json!([]), "release-finalizer", "r"), 422, "incident_ids"),
+        (request(json!([id]), "release-finalizer", "r"), 422, "no incident has the id"),
+        (request(json!([id]), "reboot", "r"), 422, "force-delete-pod"),
+        (request(json!([id]), "release-finalizer", ""), 422, "reason"),
+        (post(&format!("remediations/{id}/approvals"), json!({"plan_digest": "x"})), 404, "no remediation"),
+        (get("findings?state=stuck"), 400, "state"),
+        (get("findings?cause=leak"), 400, "job-finalizer-leaked"),
+        (get("findings?cluter=a"), 400, "cluter"),
+        (get("findings?cluster=%00"), 422, "U+0000"),
+        (get("incidents?limit=5000"), 400, "1 to 1000"),
+        (get("incidents?cursor=1%27%20OR%201=1"), 400, "cursor"),
+        (get("stats?group_by=cause;drop"), 400, "group_by=cause,minor"),
+        (get("findings/seven"), 404, "id"),
+        (get("nothing"), 404, "/docs/"),
+        (server.admin.call(Method::DELETE, "findings"), 405, "GET"),
+        (batch(json!({"number": 1, "observations": vec![cleared("a"); 501]})), 422, "at most 500"),
+        (batch(json!({"number": 0, "observations": []})), 422, "number"),
+    ] {
+        let problem = problem(request).await;
+        assert!(
+            problem.status == status && problem.detail.contains(words),
+            "expected {status} with {words:?}, got {problem:?}"
+        );
+    }
+    assert_eq!(everything_stored(&server).await, before);
+}
+
+/// `None` where only a cluster's token will do.
+fn least_role(method: &str, path: &str) -> Option<Role> {
+    match (method, path) {
+        _ if path.starts_with("collector/") => None,
+        ("post", "clusters") | (_, "principals") => Some(Role::Admin),
+        ("post", "remediations" | "remediations/{id}/cancellation") => Some(Role::Operator),
+        ("post", "remediations/{id}/approvals" | "remediations/{id}/rejection") => Some(Role::Approver),
+        ("get", _) => Some(Role::Viewer),
+        _ => panic!("this test does not know who may {method} {path}"),
+    }
+}
+
+#[tokio::test]
+async fn every_documented_operation_refuses_those_who_may_not_call_it() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut callers = vec![(None, Client::new(&server.url, &server.add_cluster("a").await.unwrap()).unwrap())];
+    for role in [Role::Viewer, Role::Operator, Role::Approver, Role::Admin] {
+        callers.push((Some(role), server.add_principal(&format!("the {role}"), role).await.unwrap().0));
+    }
+    let before = everything_stored(&server).await;
+    let anonymous = reqwest::Client::builder().no_proxy().build().unwrap();
+    let document: Value =
+        anonymous.get(format!("{}/openapi.json", server.url)).send().await.unwrap().json().await.unwrap();
+
+    let mut walked = 0;
+    for (template, operations) in document["paths"].as_object().unwrap() {
+        let Some(template) = template.strip_prefix("/api/v1/") else { continue };
+        let path = ["{id}", "{session}", "{action}"]
+            .iter()
+            .fold(template.to_owned(), |path, name| path.replace(name, &Uuid::nil().to_string()));
+        for method in operations.as_object().unwrap().keys() {
+            let (least, verb) = (least_role(method, template), method.to_uppercase().parse::<Method>().unwrap());
+            let bare = || anonymous.request(verb.clone(), format!("{}/api/v1/{path}", server.url)).json(&json!({}));
+            assert_eq!(
+                (problem(bare()).await.status, problem(bare().bearer_auth("wrong")).await.status),
+                (401, 401),
+                "{method} {path}"
+            );
+            for (role, client) in &callers {
+                let may = if least.is_some() { *role >= least } else { role.is_none() };
+                let status = client.call(verb.clone(), &path).json(&json!({})).send().await.unwrap().status();
+                assert!((status == 403) != may && !status.is_server_error(), "{method} {path} as {role:?}: {status}");
+            }
+            walked += 1;
+        }
+    }
+    assert!(walked > 20);
+    assert_eq!(everything_stored(&server).await, before);
+}
+
+#[tokio::test]
+async fn the_browsable_documentation_is_served_whole_by_the_server() {
+    let server = Server::start(&[]).await.unwrap();
+    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let fetch = async |path: &str| {
+        http.get(format!("{}/{path}", server.url))
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+    };
+    let page = fetch("docs").await;
+    let links: Vec<&str> = ["src=\"", "href=\""]
+        .iter()
+        .flat_map(|start| page.split(start).skip(1))
+        .filter_map(|rest| rest.split('"').next())
+        .collect();
+    assert!(links.iter().any(|link| link.contains("swagger-ui-bundle")));
+    for link in links {
+        assert!(!link.contains("//") && !fetch(&format!("docs/{link}")).await.is_empty(), "{link}");
+    }
+    let script = fetch("docs/swagger-initializer.js").await;
+    assert!(script.contains(r#""validatorUrl": "none""#) && script.contains("/openapi.json"), "{script}");
+    assert_eq!((fetch("healthz").await, fetch("readyz").await), ("ok\n".into(), "ok\n".into()));
+}
