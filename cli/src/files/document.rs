@@ -182,7 +182,8 @@ impl Document {
 
 /// `None` for a kind that Unstick does not read, such as Volcano's Job or Longhorn's Node.
 fn named_kind(object: &Value) -> Option<Kind> {
-    let kind: Kind = object["kind"].as_str()?.parse().ok()?;
+    // A mistyped kind must not hide an object, least of all a Job, whose Pods would then seem leaked.
+    let kind = object["kind"].as_str().and_then(|name| name.parse().ok()).or_else(|| kind_by_shape(object))?;
     let Some(api_version) = object["apiVersion"].as_str().filter(|text| !redaction::is_placeholder(text)) else {
         return Some(kind);
     };

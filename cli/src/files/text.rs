@@ -107,6 +107,12 @@ impl<'a> Parts<'a> {
         if self.bytes > MAX_FILE_BYTES {
             return Err(io::Error::other(too_large()));
         }
+        // Web pages and chat tools turn spaces into no-break ones.
+        if !self.piece.is_ascii()
+            && let Ok(text) = std::str::from_utf8(&self.piece)
+        {
+            self.piece = text.replace('\u{a0}', " ").into_bytes();
+        }
         if self.piece.is_empty() {
             self.is_between_parts = true;
         } else if begins_line {
@@ -188,7 +194,7 @@ fn syntax(line: &str) -> Option<Syntax> {
     let line = line.trim();
     let first_word = line.split_whitespace().next()?;
     Some(match first_word {
-        _ if line.starts_with('#') || line == "---" => return None,
+        _ if line.starts_with('#') || line.starts_with("//") || line == "---" => return None,
         _ if line.starts_with(['{', '[']) => Syntax::Json,
         "Name:" => Syntax::Describe,
         "NAME" | "NAMESPACE" | "LAST" => Syntax::Table,

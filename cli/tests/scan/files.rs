@@ -71,6 +71,15 @@ fn every_way_of_saving_a_dump_gives_the_same_findings() {
         ("a Windows code page", [b"# r\xe9sum\xe9\n", yaml.as_bytes()].concat()),
         ("indented", indented.into()),
         (
+            "mistyped kinds",
+            yaml.replace("\n  kind: Job", "\n  kind: job").replace("\n  kind: Pod", "\n  kind: Pod.").into(),
+        ),
+        ("no-break spaces", yaml.replace(' ', "\u{a0}").into()),
+        (
+            "numbers as text",
+            yaml.replace("exitCode: 0", "exitCode: 0.0").replace("Seconds: 86400", "Seconds: '86400'").into(),
+        ),
+        (
             "prompts",
             format!("me@laptop:~$ kubectl get all -A -o yaml\nWarning: v1 is old: use v2\n{yaml}me@laptop:~$ ").into(),
         ),

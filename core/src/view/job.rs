@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use strum::Display;
 
-use super::lenient::{or_default, present, text};
+use super::lenient::{number, or_default, present, text};
 use super::pod::Volume;
 use super::{Condition, Kind, Meta, Phase, Pod, Selector};
 use crate::finding::ObjectRef;
@@ -21,7 +21,9 @@ pub struct Job {
 pub struct JobSpec {
     #[serde(deserialize_with = "or_default")]
     pub suspend: bool,
+    #[serde(deserialize_with = "number")]
     pub ttl_seconds_after_finished: Option<i64>,
+    #[serde(deserialize_with = "number")]
     pub backoff_limit_per_index: Option<i64>,
     pub managed_by: Option<String>,
     pod_replacement_policy: Option<String>,

@@ -1,6 +1,7 @@
 //! Field readers that accept what the API and hand-edited files really hold.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
@@ -55,6 +56,18 @@ impl Visitor<'_> for AnyScalar {
 
 pub fn text<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     Text::deserialize(input).map(|text| text.0)
+}
+
+/// A whole number, also where an editor or a script has written it as `"3"` or `3.0`.
+pub fn number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
+    let text = text(input)?;
+    (!text.is_empty()).then(|| text.parse().map_err(de::Error::custom)).transpose()
+}
+
+/// One of an enum's names, in any case. Another word is an error, since a guess could mislead.
+pub fn word<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display> + Default>(input: D) -> Result<T, D::Error> {
+    let text = text(input)?;
+    if text.is_empty() { Ok(T::default()) } else { text.trim().parse().map_err(de::Error::custom) }
 }
 
 /// A `reason` is one word by convention only. Free text could quote anything, so it is dropped.

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer};
 
 use super::Kind;
-use super::lenient::{Text, or_default, present, reason, text};
+use super::lenient::{Text, number, or_default, present, reason, text};
 use crate::finding::ObjectRef;
 use crate::time::{Time, shifted};
 
@@ -20,6 +20,7 @@ pub struct Meta {
     pub resource_version: String,
     pub creation_timestamp: Option<Time>,
     pub deletion_timestamp: Option<Time>,
+    #[serde(deserialize_with = "number")]
     pub deletion_grace_period_seconds: Option<i64>,
     #[serde(deserialize_with = "or_default")]
     pub finalizers: Vec<String>,

@@ -1,7 +1,7 @@
 use serde::Deserialize;
-use strum::Display;
+use strum::{Display, EnumString};
 
-use super::lenient::{or_default, present, reason};
+use super::lenient::{number, or_default, present, reason, word};
 use super::{Condition, Kind, Meta};
 use crate::finding::ObjectRef;
 use crate::time::Time;
@@ -22,18 +22,20 @@ pub struct Pod {
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
     pub node_name: String,
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "word")]
     pub restart_policy: RestartPolicy,
     pub containers: Box<[Container]>,
     pub volumes: Box<[Volume]>,
     pub scheduling_gates: Box<[Named]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum RestartPolicy {
     OnFailure,
     Never,
     #[default]
-    #[serde(other)]
     Always,
 }
 
@@ -93,6 +95,8 @@ impl Volume {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodStatus {
+    #[serde_with(skip_apply)]
+    #[serde(deserialize_with = "word")]
     pub phase: Phase,
     #[serde_with(skip_apply)]
     #[serde(deserialize_with = "reason")]
@@ -104,14 +108,14 @@ pub struct PodStatus {
     pub ephemeral_container_statuses: Box<[ContainerStatus]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Phase {
     #[default]
     Pending,
     Running,
     Succeeded,
     Failed,
-    #[serde(other)]
     Unknown,
 }
 
@@ -136,11 +140,11 @@ pub struct Running {
     pub started_at: Option<Time>,
 }
 
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Terminated {
-    pub exit_code: i32,
+    #[serde(deserialize_with = "number")]
+    pub exit_code: Option<i64>,
     pub finished_at: Option<Time>,
 }
 
@@ -217,7 +221,8 @@ impl Pod {
 
     /// A container ended well, whatever the phase says.
     pub fn may_have_done_its_work(&self) -> bool {
-        self.status.phase == Phase::Succeeded || self.endings().flatten().any(|ending| ending.exit_code == 0)
+        self.status.phase == Phase::Succeeded
+            || self.endings().flatten().any(|ending| ending.exit_code.unwrap_or(0) == 0)
     }
 
     /// The latest time at which the Pod's status shows that something happened.

@@ -150,13 +150,14 @@ mod tests {
     #[test]
     fn nulls_unknown_fields_and_unquoted_scalars_are_read() {
         let pod = json!({
-            "metadata": {"name": "a", "resourceVersion": 7, "finalizers": null, "labels": {"canary": true}},
+            "metadata": {"name": "a", "resourceVersion": 7, "deletionGracePeriodSeconds": "30", "finalizers": null, "labels": {"canary": true}},
             "spec": {"containers": null, "fromTheFuture": {"x": [1]}},
-            "status": {"phase": "Hibernating", "conditions": [{"type": "Ready", "status": true}]},
+            "status": {"phase": "failed", "conditions": [{"type": "Ready", "status": true}]},
         });
         let Object::Pod(pod) = Object::from_value(Kind::Pod, &pod) else { panic!("unreadable") };
         assert_eq!(pod.metadata.resource_version, "7");
         assert_eq!(pod.metadata.labels.get("canary"), Some("true"));
-        assert!(pod.status.conditions[0].holds);
+        assert!(pod.status.conditions[0].holds && pod.is_finished());
+        assert_eq!(pod.metadata.deletion_grace_period_seconds, Some(30));
     }
 }
