@@ -5,22 +5,23 @@ metadata:
   name: unstick-read
 rules:
   - apiGroups: [""]
-    resources: [pods, nodes]
+    resources: [pods, nodes, namespaces]
     verbs: [get, list, watch]
   - apiGroups: [""]
-    resources: [namespaces, persistentvolumeclaims, events]
+    resources: [persistentvolumeclaims, events]
     verbs: [list, watch]
   - apiGroups: [batch]
-    resources: [jobs]
+    resources: [jobs, cronjobs]
     verbs: [get, list, watch]
-  - apiGroups: [batch]
-    resources: [cronjobs]
-    verbs: [list, watch]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    resources:
+      - validatingwebhookconfigurations
+      - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -55,6 +56,9 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
 ---
 # RBAC cannot tell a dry run from a real write, so these verbs allow both.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -68,3 +72,6 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [patch, delete]
+  - apiGroups: [batch]
+    resources: [jobs/status]
+    verbs: [patch]

@@ -10,6 +10,7 @@ use unstick_core::api::{
     AuditEntry, Cluster, FleetFinding, Incident, NewApproval, NewCluster, NewPrincipal, NewRemediation, Page,
     Principal, Problem, Remediation, Stat, WithToken,
 };
+use unstick_core::catalogue::KnownIssue;
 use uuid::Uuid;
 
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +61,10 @@ impl Client {
 
     pub async fn stats(&self, filters: Filters<'_>) -> Result<Vec<Stat>> {
         self.list("stats", filters).await
+    }
+
+    pub async fn known_issues(&self, filters: Filters<'_>) -> Result<Vec<KnownIssue>> {
+        self.list("known-issues", filters).await
     }
 
     pub async fn audit(&self, filters: Filters<'_>) -> Result<Vec<AuditEntry>> {

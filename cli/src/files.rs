@@ -24,10 +24,9 @@ use self::text::{Parts, Syntax};
 const SAVE_WITH: &str = "kubectl get pods,jobs,cronjobs,nodes,namespaces,pvc,events,endpointslices,\
     validatingwebhookconfigurations,mutatingwebhookconfigurations -A -o json";
 const MAX_FILE_BYTES: u64 = 2 << 30;
-const ADMISSION: [Kind; 2] = [Kind::ValidatingWebhookConfiguration, Kind::MutatingWebhookConfiguration];
 
 /// Reads all the paths as one cluster. `-` is standard input.
-pub fn read(paths: &[PathBuf]) -> Result<Snapshot> {
+pub fn read(paths: &[PathBuf], sought: Option<&str>) -> Result<Snapshot> {
     let mut haul = Haul::default();
     for path in paths {
         if path.as_os_str() == "-" {
@@ -37,7 +36,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Snapshot> {
             haul.merge(read.with_context(|| path.display().to_string())?);
         }
     }
-    into_snapshot(haul)
+    into_snapshot(haul, sought)
 }
 
 fn read_folder(folder: &Path) -> Result<Haul> {
@@ -93,7 +92,10 @@ fn read_stream(input: impl Read) -> Result<Haul> {
     }
 }
 
-fn into_snapshot(Haul { mut objects, mut kinds, readable, .. }: Haul) -> Result<Snapshot> {
+fn into_snapshot(
+    Haul { mut objects, mut kinds, readable, bystanders, .. }: Haul,
+    sought: Option<&str>,
+) -> Result<Snapshot> {
     if readable == 0
         && let Some(Object::Unreadable(first)) = objects.first()
     {
@@ -111,16 +113,17 @@ fn into_snapshot(Haul { mut objects, mut kinds, readable, .. }: Haul) -> Result<
         snapshot.index.context.set_coverage(kind, Coverage::Dump);
     }
     for object in objects {
-        snapshot.index.put(object);
+        snapshot.put(object, sought);
     }
+    snapshot.namesakes.extend(bystanders.into_iter().filter(|pod| sought == Some(&pod.name)));
     Ok(snapshot)
 }
 
 /// A file does not say which kinds were asked for. People often bring one Job or one Pod, so an
 /// absent one counts as gone, while any other kind must appear before its absence means anything.
 fn covered(mut kinds: HashSet<Kind>) -> HashSet<Kind> {
-    if ADMISSION.iter().any(|kind| kinds.contains(kind)) {
-        kinds.extend(ADMISSION);
+    if Kind::ADMISSION.iter().any(|kind| kinds.contains(kind)) {
+        kinds.extend(Kind::ADMISSION);
     }
     kinds.extend([Kind::Pod, Kind::Job, Kind::PersistentVolumeClaim]);
     kinds

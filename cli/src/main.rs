@@ -12,6 +12,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Scan(unstick::scan::Arguments),
+    Explain(unstick::explain::Arguments),
+    KnownIssues(unstick::known_issues::Arguments),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -19,6 +21,8 @@ async fn main() -> ExitCode {
     unstick_process::install_tls_provider();
     let outcome = match Arguments::parse().command {
         Command::Scan(arguments) => unstick::scan::run(arguments).await,
+        Command::Explain(arguments) => unstick::explain::run(arguments).await,
+        Command::KnownIssues(arguments) => unstick::known_issues::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("unstick: {}", unstick::output::plain(&format!("{error:#}")));

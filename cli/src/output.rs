@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use chrono::TimeDelta;
 use comfy_table::{Table, presets};
+use unstick_core::catalogue::KnownIssue;
 use unstick_core::finding::Finding;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -50,6 +51,12 @@ pub fn age(age: TimeDelta) -> String {
     }
 }
 
+/// The release to go to. A third party's version is not known, so there it is the first fix.
+pub fn fix_release(issue: &KnownIssue) -> Option<String> {
+    let release = issue.upgrade_to.as_ref().or(issue.fixed_in.first())?;
+    Some(if issue.inferred_fixes.contains(release) { format!("{release}, it seems") } else { release.clone() })
+}
+
 /// One finding in full: what happened, how that is known, and what to do.
 pub fn story(finding: &Finding) -> String {
     let Finding { advice, .. } = finding;
@@ -57,14 +64,28 @@ pub fn story(finding: &Finding) -> String {
         "" => format!("{}: {}", evidence.object, evidence.fact),
         field => format!("{}, {field}: {}", evidence.object, evidence.fact),
     });
+    let missed = finding.missed_runs.filter(|runs| *runs > 0).map(|runs| format!("the CronJob has missed {runs} runs"));
+    let leads = finding.known_issues.iter().map(|issue| {
+        let fix = fix_release(issue)
+            .map_or("no fix is known".to_owned(), |release| format!("fixed in {} {release}", issue.component));
+        let certainty = issue.certainty.map(|certainty| certainty.to_string()).unwrap_or_default();
+        format!(
+            "{} ({certainty} for this version; {fix}) {}",
+            issue.id,
+            issue.upstream.first().map_or("", String::as_str)
+        )
+    });
     let commands = advice.commands.iter().map(|command| format!("$ {command}"));
-    let sections: [(&str, Vec<String>); 6] = [
+    let sections: [(&str, Vec<String>); 9] = [
         ("Evidence", evidence.collect()),
         ("Or maybe", finding.alternatives.iter().map(ToString::to_string).collect()),
-        ("Waiting", finding.waiting.iter().map(ToString::to_string).collect()),
+        ("Waiting", finding.waiting.iter().map(ToString::to_string).chain(missed).collect()),
         ("Fix", [advice.fix.clone()].into_iter().chain(commands).collect()),
+        ("Exception", advice.exception.iter().flat_map(|text| text.lines()).map(str::to_owned).collect()),
         ("Avoid", vec![advice.avoid.clone()]),
         ("For good", vec![advice.lasting_fix.clone()]),
+        ("Leads", leads.collect()),
+        ("Runbook", vec![advice.runbook.clone()]),
     ];
     let mut text = plain(&format!("{}: {}", finding.cause, advice.summary));
     for (title, lines) in sections {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde_json::json;
 use unstick_core::api_failure::{ApiFailure, Blocker};
 use unstick_core::lookup::{Answer, FreeingWrite, Lookup, Probe, ProbeResult};
 use unstick_core::view::{Kind, Object};
@@ -12,7 +13,7 @@ use crate::{Error, Reader};
 /// Holds reads to 50 a second, and probes, which call the cluster's webhooks, to 5.
 fn pause_after(lookup: &Lookup) -> Duration {
     Duration::from_millis(match lookup {
-        Lookup::ConfirmGone(_) => 20,
+        Lookup::ConfirmGone(..) => 20,
         Lookup::Probe(_) => 200,
     })
 }
@@ -20,9 +21,8 @@ fn pause_after(lookup: &Lookup) -> Duration {
 /// `None` where the question no longer stands, because the lists lag behind the cluster.
 pub(crate) async fn answer(reader: &Reader, lookup: &Lookup) -> Result<Option<Answer>, Error> {
     let answer = match lookup {
-        Lookup::ConfirmGone(job) => {
-            let found = reader.get_by_uid(Kind::Job, &job.namespace, &job.name, &job.uid).await;
-            found.map(|found| found.is_none().then(|| Answer::Gone(job.clone())))
+        Lookup::ConfirmGone(kind, object) => {
+            reader.find(*kind, object).await.map(|found| found.is_none().then(|| Answer::Gone(object.clone())))
         }
         Lookup::Probe(probe) => dry_run(reader, probe).await.map(|result| Some(Answer::Probed(probe.clone(), result?))),
     };
@@ -32,23 +32,24 @@ pub(crate) async fn answer(reader: &Reader, lookup: &Lookup) -> Result<Option<An
 
 async fn dry_run(reader: &Reader, probe: &Probe) -> Result<Option<ProbeResult>, Error> {
     let Probe { kind, object, write } = probe;
-    let Some(object) = reader.get_by_uid(*kind, &object.namespace, &object.name, &object.uid).await? else {
-        return Ok(None);
-    };
+    let Some(object) = reader.find(*kind, object).await? else { return Ok(None) };
+    let object = object.metadata();
     let request = match write {
-        FreeingWrite::RemoveFinalizer(name) => request::remove_finalizer(*kind, object.metadata(), name, Mode::DryRun),
-        FreeingWrite::Delete => {
-            request::delete(*kind, object.metadata(), (*kind == Kind::Pod).then_some(0), Mode::DryRun)
+        FreeingWrite::RemoveFinalizer(name) => request::remove_finalizer(*kind, object, name, Mode::DryRun),
+        FreeingWrite::UpdateStatus => {
+            request::patch(*kind, object, Some("status"), json!({"status": {}}), Mode::DryRun)
         }
+        FreeingWrite::Delete => request::delete(*kind, object, (*kind == Kind::Pod).then_some(0), Mode::DryRun),
     };
-    Ok(Some(match (reader.call(request?).await, write) {
+    let (reply, audit_id) = reader.call_audited(request?).await?;
+    Ok(Some(match (reply, write) {
         (Ok(reply), FreeingWrite::RemoveFinalizer(name))
             if Object::from_json(*kind, &reply).metadata().finalizers.contains(name) =>
         {
-            ProbeResult::Refused(Blocker::FinalizerPutBack)
+            ProbeResult::Refused { blocker: Blocker::FinalizerPutBack, audit_id }
         }
         (Ok(_), _) => ProbeResult::Accepted,
-        (Err(Error::Api(ApiFailure { blocker: Some(blocker), .. })), _) => ProbeResult::Refused(blocker),
+        (Err(Error::Api(ApiFailure { blocker: Some(blocker), .. })), _) => ProbeResult::Refused { blocker, audit_id },
         (Err(error), _) if error.is_passing() || error.code() == Some(409) => return Err(error),
         (Err(error), _) => {
             tracing::warn!("cannot probe {}: {error}", probe.object);

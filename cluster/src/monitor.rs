@@ -15,12 +15,12 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use chrono::TimeDelta;
 use unstick_core::context::{Coverage, Reach};
+use unstick_core::criteria::Criteria;
 use unstick_core::diagnosis::diagnose;
-use unstick_core::finding::BlindSpot;
+use unstick_core::finding::{BlindSpot, ObjectRef};
 use unstick_core::index::Index;
 use unstick_core::lookup::{Answer, Lookup};
 use unstick_core::protocol::{Exposure, Observation, OpenFinding};
-use unstick_core::thresholds::Thresholds;
 use unstick_core::time::Time;
 use unstick_core::view::Kind;
 
@@ -38,36 +38,42 @@ const MAX_BLIND_SPOTS: usize = 100;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
     pub kubernetes_version: Option<String>,
+    pub version_seen_at: Option<Time>,
     /// The lists of Pods and Jobs are complete and being watched.
     pub observing: bool,
     pub blind_spots: Vec<BlindSpot>,
 }
 
+/// A look-up, after the key of the family that wants it.
+pub(crate) type Question = (String, Lookup);
+
 pub(crate) struct Monitor {
     index: Index,
-    thresholds: Thresholds,
+    criteria: Criteria,
     probing: bool,
     lists: lists::Lists,
     schedule: schedule::Schedule,
-    /// The namespaces of the families that show a sign of being stuck. Context matters to no other.
-    watchful: HashMap<String, String>,
+    /// The families that show a sign of being stuck. Nodes and admission matter to no other.
+    watchful: HashSet<String>,
+    version_seen_at: Option<Time>,
     /// Families that have just changed, with the time at which their findings may be believed.
     settling: HashMap<String, Time>,
     ledger: Ledger,
-    lookups: VecDeque<Lookup>,
-    queued_lookups: HashSet<Lookup>,
+    lookups: VecDeque<Question>,
+    queued_lookups: HashSet<Question>,
     exposure: exposure::Counter,
 }
 
 impl Monitor {
-    pub fn new(thresholds: Thresholds, probing: bool) -> Self {
+    pub fn new(criteria: Criteria, probing: bool) -> Self {
         Self {
             index: Index::default(),
-            thresholds,
+            criteria,
             probing,
             lists: Default::default(),
             schedule: Default::default(),
-            watchful: HashMap::new(),
+            watchful: HashSet::new(),
+            version_seen_at: None,
             settling: HashMap::new(),
             ledger: Ledger::default(),
             lookups: VecDeque::new(),
@@ -90,7 +96,7 @@ impl Monitor {
             }
             Change::Updated(object) => {
                 self.exposure.count(&self.index, &object, false);
-                self.index.put(object)
+                self.index.update(object, now)
             }
             Change::Deleted(object) => {
                 self.exposure.count(&self.index, &object, true);
@@ -107,8 +113,12 @@ impl Monitor {
         self.review(kind, now);
     }
 
-    pub fn set_version(&mut self, version: String) {
-        self.index.context.kubernetes_version = Some(version);
+    /// Returns whether the cluster has been upgraded.
+    pub fn set_version(&mut self, version: String, now: Time) -> bool {
+        let before = self.index.context.kubernetes_version.replace(version);
+        let is_new = before != self.index.context.kubernetes_version;
+        self.version_seen_at = self.version_seen_at.filter(|_| !is_new).or(Some(now));
+        is_new && before.is_some()
     }
 
     /// Starts over from what the server holds, so that a whole set follows.
@@ -139,21 +149,19 @@ impl Monitor {
         observations
     }
 
-    pub fn next_lookup(&self) -> Option<Lookup> {
+    pub fn next_lookup(&self) -> Option<Question> {
         self.lookups.front().cloned()
     }
 
     /// Without an answer, the family asks again later if it still needs one.
-    pub fn answered(&mut self, lookup: &Lookup, answer: Option<Answer>, now: Time) {
-        if let Some(position) = self.lookups.iter().position(|queued| queued == lookup) {
+    pub fn answered(&mut self, question: &Question, answer: Option<Answer>, now: Time) {
+        if let Some(position) = self.lookups.iter().position(|queued| queued == question) {
             self.lookups.remove(position);
         }
-        self.queued_lookups.remove(lookup);
+        self.queued_lookups.remove(question);
+        self.wake(&question.0, if answer.is_some() { now } else { now + RETRY_LOOKUP });
         if let Some(answer) = answer {
-            self.index.record(answer, now);
-            self.wake(&lookup.object().uid, now);
-        } else {
-            self.wake(&lookup.object().uid, now + RETRY_LOOKUP);
+            self.index.record(&question.0, answer, now);
         }
     }
 
@@ -171,17 +179,19 @@ impl Monitor {
         let unreadable = self.index.context.unreadable().cloned();
         Status {
             kubernetes_version: self.index.context.kubernetes_version.clone(),
+            version_seen_at: self.version_seen_at,
             observing: self.lists.are_observing(),
             blind_spots: self.lists.blind_spots().chain(unreadable).take(MAX_BLIND_SPOTS).collect(),
         }
     }
 
     fn review(&mut self, kind: Kind, now: Time) {
-        if !kind.is_workload() {
+        // A claim, or a Namespace that is being deleted, can make any finished Pod a finding.
+        if !kind.can_be_stuck() && !matches!(kind, Kind::PersistentVolumeClaim | Kind::Namespace) {
             return self.touch(Reach::Cluster, now);
         }
         let Self { index, watchful, .. } = self;
-        watchful.retain(|key, _| index.key_of(key).is_some());
+        watchful.retain(|key| index.key_of(key).is_some());
         let uids: Vec<String> = self.index.keys().chain(self.ledger.uids()).map(str::to_owned).collect();
         for uid in uids {
             self.wake(&uid, now);
@@ -189,13 +199,10 @@ impl Monitor {
     }
 
     fn touch(&mut self, reach: Reach, now: Time) {
-        let watchful = self.watchful.iter();
         let uids = match reach {
             Reach::Objects(uids) => uids,
-            Reach::Namespace(name) => {
-                watchful.filter(|(_, namespace)| **namespace == name).map(|(key, _)| key.clone()).collect()
-            }
-            Reach::Cluster => watchful.map(|(key, _)| key.clone()).collect(),
+            Reach::Namespace(name) => self.index.keys_in(&name).cloned().collect(),
+            Reach::Cluster => self.watchful.iter().cloned().collect(),
         };
         for uid in uids {
             if let Some(key) = self.wake(&uid, now + DEBOUNCE) {
@@ -206,20 +213,24 @@ impl Monitor {
 
     /// Schedules the object's family, or the object itself if it has left and something is still kept of it.
     fn wake(&mut self, uid: &str, at: Time) -> Option<String> {
-        let is_remembered =
-            || self.ledger.kind_of(uid).is_some() || self.watchful.contains_key(uid) || self.schedule.has(uid);
+        let is_remembered = || self.ledger.root(uid).is_some() || self.watchful.contains(uid) || self.schedule.has(uid);
         let key = self.index.key_of(uid).or_else(|| is_remembered().then_some(uid))?.to_owned();
         self.schedule.wake(&key, at);
         Some(key)
     }
 
+    /// A list of other namespaces says nothing of an object. Excluding its namespace drops it on purpose.
+    fn would_be_seen(&self, object: &ObjectRef) -> bool {
+        let scope = &self.criteria.scope;
+        let is_listed = object.kind.parse().is_ok_and(|kind| self.index.context.coverage(kind) == Coverage::Complete);
+        scope.excludes(&object.namespace) || (is_listed && scope.lists(&object.namespace))
+    }
+
     fn judge(&mut self, uid: &str, now: Time, observations: &mut Vec<Observation>) {
         let settles_at = self.settling.remove(uid).filter(|time| *time > now);
         self.watchful.remove(uid);
-        let Some(case) = self.index.case(uid, &self.thresholds, now) else {
-            let is_listed =
-                |kind: &str| kind.parse().is_ok_and(|kind| self.index.context.coverage(kind) == Coverage::Complete);
-            if self.ledger.kind_of(uid).is_some_and(is_listed) {
+        let Some(case) = self.index.case(uid, &self.criteria, now) else {
+            if self.ledger.root(uid).is_some_and(|root| self.would_be_seen(root)) {
                 observations.extend(self.ledger.clear(uid));
             }
             return;
@@ -229,10 +240,10 @@ impl Monitor {
 
         let stuck: HashSet<&str> = diagnosis.findings.iter().map(|finding| finding.object.uid.as_str()).collect();
         let members = case.family.pods().map(|pod| pod.metadata.uid.as_str()).chain([case.key]);
-        let well = members.filter(|uid| !stuck.contains(uid) && !diagnosis.undecided.contains(*uid));
+        let well = members.filter(|uid| !stuck.contains(uid) && !diagnosis.undecided.contains_key(*uid));
         observations.extend(well.filter_map(|uid| self.ledger.clear(uid)));
         if !stuck.is_empty() || !diagnosis.undecided.is_empty() {
-            self.watchful.insert(key.clone(), case.family.namespace().to_owned());
+            self.watchful.insert(key.clone());
         }
 
         for finding in diagnosis.findings {
@@ -241,8 +252,8 @@ impl Monitor {
             if let Some(time) = settles_at {
                 self.settling.insert(key.clone(), time);
                 self.schedule.wake(&key, time);
-            } else if !(awaits_probe && self.ledger.kind_of(&finding.object.uid).is_some()) {
-                match self.ledger.record(finding, &self.thresholds, now) {
+            } else if !(awaits_probe && self.ledger.root(&finding.object.uid).is_some()) {
+                match self.ledger.record(finding, &self.criteria, self.lists.are_complete(), now) {
                     Verdict::Report(observation) => observations.push(observation),
                     Verdict::HoldUntil(time) => self.schedule.wake(&key, time),
                     Verdict::Unchanged => {}
@@ -254,6 +265,7 @@ impl Monitor {
         }
         for want in diagnosis.wants {
             let is_probe = matches!(want, Lookup::Probe(_));
+            let want = (key.clone(), want);
             if (self.probing || !is_probe) && self.queued_lookups.insert(want.clone()) {
                 // A finding waits for a read, while a probe only sharpens one.
                 if is_probe { self.lookups.push_back(want) } else { self.lookups.push_front(want) }

@@ -5,7 +5,10 @@ use std::time::Duration;
 use futures::StreamExt;
 use kube::config::{Config, KubeConfigOptions, KubeconfigError};
 use serde_json::Value;
+use unstick_core::criteria::Scope;
+use unstick_core::finding::ObjectRef;
 use unstick_core::view::{Kind, Object};
+use uuid::Uuid;
 
 use crate::Error;
 use crate::request::{self, Request};
@@ -21,9 +24,20 @@ pub struct ConnectError(String);
 /// Narrows a list.
 #[derive(Clone, Default)]
 pub struct Filter {
-    pub namespace: Option<String>,
+    /// Empty for the whole cluster.
+    pub namespaces: Vec<String>,
     pub labels: Option<String>,
     pub fields: Option<String>,
+}
+
+impl Filter {
+    /// Lists each namespace of the scope apart, which needs no right beyond them.
+    pub(crate) fn within(scope: &Scope, kind: Kind) -> Self {
+        Self {
+            namespaces: scope.namespaces.0.iter().filter(|_| kind.is_scoped()).cloned().collect(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -55,6 +69,24 @@ impl Reader {
         Ok(self.exchange(request).await??)
     }
 
+    /// As [`Self::call`], with the id that the API server's audit log has for the request.
+    pub(crate) async fn call_audited(&self, request: Request) -> Result<(Result<String, Error>, Option<Uuid>), Error> {
+        let exchange = async {
+            let (head, body) = self.client.send(request.map(Into::into)).await?.into_parts();
+            Ok::<_, Error>((head, body.collect_bytes().await?))
+        };
+        let (head, body) = tokio::time::timeout(CALL_TIMEOUT, exchange).await.map_err(|_| Error::timed_out())??;
+        let reply = match head.status.is_success() {
+            true => Ok(String::from_utf8_lossy(&body).into_owned()),
+            false => Err(Error::from_status(
+                &serde_json::from_slice::<kube::core::Status>(&body)
+                    .unwrap_or_default()
+                    .with_code(head.status.as_u16()),
+            )),
+        };
+        Ok((reply, head.headers.get("audit-id").and_then(|id| id.to_str().ok()?.parse().ok())))
+    }
+
     async fn exchange(&self, request: Request) -> Result<kube::Result<String>, Error> {
         tokio::time::timeout(CALL_TIMEOUT, self.client.request_text(request)).await.map_err(|_| Error::timed_out())
     }
@@ -80,17 +112,11 @@ impl Reader {
         }
     }
 
-    /// As [`Self::get`], where a new object of the same name counts as none.
-    pub async fn get_by_uid(
-        &self,
-        kind: Kind,
-        namespace: &str,
-        name: &str,
-        uid: &str,
-    ) -> Result<Option<Object>, Error> {
-        match self.get(kind, namespace, name).await? {
-            Some(object) if object.metadata().uid.is_empty() => Err(Error::Garbled),
-            found => Ok(found.filter(|object| object.metadata().uid == uid)),
+    /// As [`Self::get`], where a new object of the same name counts as none. A Node is known by its name alone.
+    pub async fn find(&self, kind: Kind, object: &ObjectRef) -> Result<Option<Object>, Error> {
+        match self.get(kind, &object.namespace, &object.name).await? {
+            Some(found) if found.metadata().uid.is_empty() => Err(Error::Garbled),
+            found => Ok(found.filter(|found| kind == Kind::Node || found.metadata().uid == object.uid)),
         }
     }
 

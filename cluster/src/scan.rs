@@ -1,15 +1,18 @@
 //! Judges every family once.
 
+use std::sync::Mutex;
+
 use futures::future::join_all;
 use serde::Serialize;
+use unstick_core::catalogue::Catalogue;
 use unstick_core::context::Coverage;
+use unstick_core::criteria::{Criteria, Scope};
 use unstick_core::diagnosis::{Diagnosis, diagnose};
-use unstick_core::finding::{BlindSpot, Finding};
+use unstick_core::finding::{BlindSpot, Finding, ObjectRef};
 use unstick_core::index::Index;
 use unstick_core::lookup::Lookup;
-use unstick_core::thresholds::Thresholds;
 use unstick_core::time::Time;
-use unstick_core::view::Kind;
+use unstick_core::view::{Kind, Object};
 
 use crate::{Error, Filter, Reader, lookup};
 
@@ -24,17 +27,26 @@ pub struct Report {
 pub struct Snapshot {
     pub index: Index,
     pub blind_spots: Vec<BlindSpot>,
+    /// The objects that have the name which the caller asked after. The index does not keep every object.
+    pub namesakes: Vec<ObjectRef>,
 }
 
 impl Snapshot {
+    pub fn put(&mut self, object: Object, sought: Option<&str>) {
+        if sought == Some(&object.metadata().name) {
+            self.namesakes.push(object.metadata().reference(object.kind()));
+        }
+        self.index.put(object);
+    }
+
     /// A kind that cannot be listed becomes a blind spot. It is an error only if neither Pods nor Jobs can.
-    pub async fn take(reader: &Reader) -> Result<Self, Error> {
-        let mut snapshot = Self::default();
-        snapshot.index.context.kubernetes_version = Some(reader.version().await?);
-        let index = std::sync::Mutex::new(snapshot.index);
-        let put = |object| drop(index.lock().expect("no holder panics").put(object));
-        let lists = join_all(Kind::ALL.iter().map(|kind| reader.list(*kind, Filter::default(), put))).await;
-        snapshot.index = index.into_inner().expect("no holder panics");
+    pub async fn take(reader: &Reader, scope: &Scope, sought: Option<&str>) -> Result<Self, Error> {
+        let version = reader.version().await?;
+        let snapshot = Mutex::new(Self::default());
+        let put = |object| snapshot.lock().expect("no holder panics").put(object, sought);
+        let lists = join_all(Kind::ALL.iter().map(|kind| reader.list(*kind, Filter::within(scope, *kind), put))).await;
+        let mut snapshot = snapshot.into_inner().expect("no holder panics");
+        snapshot.index.context.kubernetes_version = Some(version);
 
         if let [Err(error), Err(_)] = [&lists[Kind::Pod as usize], &lists[Kind::Job as usize]] {
             return Err(error.clone());
@@ -56,13 +68,16 @@ impl Snapshot {
     }
 
     /// Makes the reads that the diagnosis asks for, and then, if `probe` is set, the dry runs.
-    pub async fn look_up(&mut self, reader: &Reader, thresholds: &Thresholds, now: Time, probe: bool) {
-        for probing in [false].into_iter().chain(probe.then_some(true)) {
-            let wants = self.diagnoses(thresholds, now).flat_map(|diagnosis| diagnosis.wants);
-            let wants: Vec<Lookup> = wants.filter(|want| matches!(want, Lookup::Probe(_)) == probing).collect();
-            for want in wants {
+    pub async fn look_up(&mut self, reader: &Reader, criteria: &Criteria, now: Time, probe: bool) {
+        // One read can lead to another: first the Pod's Job, and then its Node.
+        for probing in [false, false].into_iter().chain(probe.then_some(true)) {
+            let wants = self
+                .diagnoses(criteria, now)
+                .flat_map(|(key, diagnosis)| diagnosis.wants.into_iter().map(|want| (key.to_owned(), want)));
+            let wants: Vec<_> = wants.filter(|(_, want)| matches!(want, Lookup::Probe(_)) == probing).collect();
+            for (asker, want) in wants {
                 match lookup::answer(reader, &want).await {
-                    Ok(Some(answer)) => self.index.record(answer, now),
+                    Ok(Some(answer)) => self.index.record(&asker, answer, now),
                     Ok(None) => {}
                     Err(error) => {
                         let object = want.object().clone();
@@ -78,15 +93,18 @@ impl Snapshot {
     }
 
     /// The most severe findings come first, and among those the oldest.
-    pub fn report(&self, thresholds: &Thresholds, now: Time) -> Report {
+    pub fn report(&self, criteria: &Criteria, catalogue: &Catalogue, now: Time) -> Report {
         let mut findings: Vec<Finding> =
-            self.diagnoses(thresholds, now).flat_map(|diagnosis| diagnosis.findings).collect();
+            self.diagnoses(criteria, now).flat_map(|(_, diagnosis)| diagnosis.findings).collect();
+        findings.iter_mut().for_each(|finding| finding.known_issues = catalogue.leads(finding));
         findings.sort_by(|a, b| (b.severity, a.stuck_since, &a.object).cmp(&(a.severity, b.stuck_since, &b.object)));
-        let blind_spots = self.blind_spots.iter().chain(self.index.context.unreadable()).cloned().collect();
+        let mut blind_spots: Vec<_> = self.blind_spots.iter().chain(self.index.context.unreadable()).cloned().collect();
+        blind_spots.sort();
+        blind_spots.dedup();
         Report { findings, blind_spots }
     }
 
-    fn diagnoses<'a>(&'a self, thresholds: &'a Thresholds, now: Time) -> impl Iterator<Item = Diagnosis> {
-        self.index.keys().filter_map(move |key| self.index.case(key, thresholds, now)).map(diagnose)
+    fn diagnoses<'a>(&'a self, criteria: &'a Criteria, now: Time) -> impl Iterator<Item = (&'a str, Diagnosis)> {
+        self.index.keys().filter_map(move |key| Some((key, diagnose(self.index.case(key, criteria, now)?))))
     }
 }

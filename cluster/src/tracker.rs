@@ -9,8 +9,8 @@ use futures::StreamExt;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, sleep};
+use unstick_core::criteria::{Criteria, Scope};
 use unstick_core::protocol::{Exposure, Observation, OpenFinding};
-use unstick_core::thresholds::Thresholds;
 use unstick_core::view::{Kind, Object};
 
 use crate::monitor::{Monitor, Status};
@@ -32,21 +32,24 @@ pub struct Tracker {
 
 struct Shared {
     reader: Reader,
+    scope: Scope,
     monitor: Mutex<Monitor>,
     changed: Notify,
     judged: Notify,
-    /// The API server has stopped answering, which an idle watch would take minutes to notice.
-    cut_off: Notify,
+    /// The API server has stopped answering, which an idle watch would take minutes to notice. Or it
+    /// was upgraded, and may serve kinds that it did not.
+    relist: Notify,
 }
 
 impl Tracker {
-    pub fn start(reader: Reader, thresholds: Thresholds, probing: bool) -> Self {
+    pub fn start(reader: Reader, criteria: Criteria, probing: bool) -> Self {
         let shared = Arc::new(Shared {
             reader,
-            monitor: Mutex::new(Monitor::new(thresholds, probing)),
+            scope: criteria.scope.clone(),
+            monitor: Mutex::new(Monitor::new(criteria, probing)),
             changed: Notify::new(),
             judged: Notify::new(),
-            cut_off: Notify::new(),
+            relist: Notify::new(),
         });
         let mut tasks = JoinSet::new();
         for kind in Kind::ALL {
@@ -119,7 +122,7 @@ impl Shared {
             let began = Instant::now();
             let error = tokio::select! {
                 error = self.watch(kind) => error,
-                () = self.cut_off.notified() => Error::timed_out(),
+                () = self.relist.notified() => Error::Unreachable("it has stopped answering, or was upgraded".to_owned()),
             };
             self.update(|monitor| monitor.lose(kind, &error, Utc::now()));
             // An outage must not lengthen the wait after the first refusal that follows it.
@@ -145,7 +148,7 @@ impl Shared {
         {
             return error;
         }
-        let mut changes = watch::changes(self.reader.client(), kind, Filter::default());
+        let mut changes = watch::changes(self.reader.client(), kind, Filter::within(&self.scope, kind));
         loop {
             let change = match changes.next().await.unwrap_or(Err(Error::Garbled)) {
                 Ok(change) => change,
@@ -164,7 +167,9 @@ impl Shared {
 
     async fn read_version(&self) -> Result<(), Error> {
         let version = self.reader.version().await?;
-        self.monitor().set_version(version);
+        if self.monitor().set_version(version, Utc::now()) {
+            self.relist.notify_waiters();
+        }
         Ok(())
     }
 
@@ -174,7 +179,7 @@ impl Shared {
             // Twice, since relisting is the last thing that a merely slow API server needs.
             let is_silent = async || self.read_version().await == Err(Error::timed_out());
             if is_silent().await && is_silent().await {
-                self.cut_off.notify_waiters();
+                self.relist.notify_waiters();
             }
         }
     }
@@ -185,8 +190,8 @@ impl Shared {
                 self.judged.notified().await;
                 continue;
             };
-            let answer = lookup::answer(&self.reader, &want).await.unwrap_or_else(|error| {
-                tracing::warn!("cannot look up {}: {error}", want.object());
+            let answer = lookup::answer(&self.reader, &want.1).await.unwrap_or_else(|error| {
+                tracing::warn!("cannot look up {}: {error}", want.1.object());
                 None
             });
             self.update(|monitor| monitor.answered(&want, answer, Utc::now()));

@@ -1,6 +1,7 @@
 //! A paged list followed by a watch, read straight into slim views.
 
 use std::borrow::Cow;
+use std::future::ready;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
@@ -27,9 +28,36 @@ pub(crate) enum Change {
 }
 
 /// Resumes by itself where a watch merely ends. After an error, the caller starts a new one.
-pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> BoxStream<'static, Result<Change, Error>> {
+pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> Changes {
+    let namespaces: Vec<Option<&str>> = match filter.namespaces.as_slice() {
+        [] => vec![None],
+        names => names.iter().map(|name| Some(name.as_str())).collect(),
+    };
+    // Several namespaces read as one list, which ends when the last of them does.
+    let mut unfinished = namespaces.len();
+    let parts = stream::select_all(
+        namespaces.into_iter().map(|namespace| of_namespace(client.clone(), kind, namespace, &filter)),
+    );
+    let merged = parts.filter(move |change| {
+        unfinished -= usize::from(matches!(change, Ok(Change::ListEnded)) && unfinished > 0);
+        ready(!matches!(change, Ok(Change::ListBegan)) && (unfinished == 0 || !matches!(change, Ok(Change::ListEnded))))
+    });
+    // Before 1.30 there are no admission policies, which is as good as an empty list of them.
+    let may_not_exist = matches!(kind, Kind::ValidatingAdmissionPolicy | Kind::ValidatingAdmissionPolicyBinding);
+    let merged = merged.flat_map(move |change| match change {
+        Err(error) if may_not_exist && error.code() == Some(404) => {
+            stream::iter([Ok(Change::ListEnded)]).chain(stream::pending()).left_stream()
+        }
+        other => stream::iter([other]).right_stream(),
+    });
+    stream::iter([Ok(Change::ListBegan)]).chain(merged).boxed()
+}
+
+type Changes = BoxStream<'static, Result<Change, Error>>;
+
+fn of_namespace(client: kube::Client, kind: Kind, namespace: Option<&str>, filter: &Filter) -> Changes {
     macro_rules! of_kind {
-        ($($kind:ident),+) => { match kind { $(Kind::$kind => typed::<{ Kind::$kind as usize }>(client, filter),)+ } };
+        ($($kind:ident),+) => { match kind { $(Kind::$kind => typed::<{ Kind::$kind as usize }>(client, namespace, filter.clone()),)+ } };
     }
     let changes = of_kind!(
         Pod,
@@ -41,7 +69,9 @@ pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> BoxSt
         Event,
         EndpointSlice,
         ValidatingWebhookConfiguration,
-        MutatingWebhookConfiguration
+        MutatingWebhookConfiguration,
+        ValidatingAdmissionPolicy,
+        ValidatingAdmissionPolicyBinding
     );
     stream::unfold((changes, true), async |(mut changes, is_listing)| {
         let change = match is_listing {
@@ -56,8 +86,8 @@ pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> BoxSt
     .boxed()
 }
 
-fn typed<const KIND: usize>(client: kube::Client, filter: Filter) -> BoxStream<'static, Result<Change, Error>> {
-    let api: Api<Slim<KIND>> = match &filter.namespace {
+fn typed<const KIND: usize>(client: kube::Client, namespace: Option<&str>, filter: Filter) -> Changes {
+    let api: Api<Slim<KIND>> = match namespace {
         Some(namespace) => Api::namespaced_with(client, namespace, &()),
         None => Api::all(client),
     };

@@ -75,7 +75,7 @@ impl<'a> Executor<'a> {
             return Ok(Some((WriteResult::Gone, "no object has that UID any more".to_owned())));
         };
         let refused = |reason: String| Ok(Some((WriteResult::Refused, reason)));
-        let Some(case) = index.case(uid, &self.settings.thresholds, Utc::now()) else {
+        let Some(case) = index.case(uid, &self.settings.criteria, Utc::now()) else {
             return refused("the object is not stuck".to_owned());
         };
         let clearance = match guard::check(case, &target.remedy, uid) {

@@ -6,12 +6,12 @@ use unstick_core::context::Coverage;
 use unstick_core::finding::ObjectRef;
 use unstick_core::index::Index;
 use unstick_core::lookup::Answer;
-use unstick_core::view::{Job, Kind, Object, Pod};
+use unstick_core::view::{Job, Kind, Meta, Object, Pod};
 
 /// The target with its family and context. `None` if no object has its UID.
 pub async fn read(reader: &Reader, kind: Kind, target: &ObjectRef) -> Result<Option<Index>, Error> {
     // The target is read first. The write is conditional on it, so the rest is at least as new.
-    let Some(object) = reader.get_by_uid(kind, &target.namespace, &target.name, &target.uid).await? else {
+    let Some(object) = reader.find(kind, target).await? else {
         return Ok(None);
     };
     let mut fresh = Fresh { reader, index: Index::default() };
@@ -21,6 +21,7 @@ pub async fn read(reader: &Reader, kind: Kind, target: &ObjectRef) -> Result<Opt
         Object::Job(job) => fresh.around_job(job).await?,
         _ => {}
     }
+    fresh.opt_outs(target).await?;
     Ok(Some(fresh.index))
 }
 
@@ -31,18 +32,41 @@ struct Fresh<'a> {
 
 impl Fresh<'_> {
     async fn around_pod(&mut self, pod: &Pod) -> Result<(), Error> {
+        let Meta { uid, namespace, .. } = &pod.metadata;
+        let key = self.index.key_of(uid).unwrap_or(uid).to_owned();
         if let Some(job) = pod.job() {
-            match self.reader.get_by_uid(Kind::Job, &job.namespace, &job.name, &job.uid).await? {
-                Some(job) => drop(self.index.put(job)),
-                None => self.index.record(Answer::Gone(job), Utc::now()),
-            }
+            self.find(&key, Kind::Job, job).await?;
         }
         if pod.metadata.is_deleting() && !pod.spec.node_name.is_empty() {
-            let node = self.reader.get(Kind::Node, "", &pod.spec.node_name).await;
-            let read = node.map(|node| drop(node.map(|node| self.index.put(node))));
+            let read = self.find(&key, Kind::Node, pod.node()).await;
             self.note_coverage(Kind::Node, read)?;
-            let fields = Some(format!("involvedObject.uid={}", pod.metadata.uid));
-            self.list(Kind::Event, &pod.metadata.namespace, Filter { fields, ..Filter::default() }).await?;
+            let fields = Some(format!("involvedObject.uid={uid}"));
+            self.list(Kind::Event, namespace, Filter { fields, ..Filter::default() }).await?;
+        } else if pod.is_finished() && pod.claims().next().is_some() {
+            self.list(Kind::PersistentVolumeClaim, namespace, Filter::default()).await?;
+        }
+        Ok(())
+    }
+
+    /// The Namespace and the CronJob, whose annotations can spare the target or lengthen its threshold.
+    async fn opt_outs(&mut self, target: &ObjectRef) -> Result<(), Error> {
+        let job = self.index.key_of(&target.uid).and_then(|key| self.index.job(key));
+        let cron_job = job.and_then(|job| job.metadata.controller()).filter(|owner| owner.is(Kind::CronJob));
+        let cron_job = cron_job.map(|owner| (Kind::CronJob, target.namespace.as_str(), owner.name.clone()));
+        for (kind, namespace, name) in [(Kind::Namespace, "", target.namespace.clone())].into_iter().chain(cron_job) {
+            match self.reader.get(kind, namespace, &name).await {
+                Ok(object) => drop(object.map(|object| self.index.put(object))),
+                Err(error) if error.code() == Some(403) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    async fn find(&mut self, asker: &str, kind: Kind, object: ObjectRef) -> Result<(), Error> {
+        match self.reader.find(kind, &object).await? {
+            Some(found) => drop(self.index.put(found)),
+            None => self.index.record(asker, Answer::Gone(object), Utc::now()),
         }
         Ok(())
     }
@@ -56,7 +80,7 @@ impl Fresh<'_> {
     }
 
     async fn list(&mut self, kind: Kind, namespace: &str, filter: Filter) -> Result<(), Error> {
-        let filter = Filter { namespace: Some(namespace.to_owned()), ..filter };
+        let filter = Filter { namespaces: vec![namespace.to_owned()], ..filter };
         let read = self.reader.list(kind, filter, |object| drop(self.index.put(object))).await;
         self.note_coverage(kind, read)
     }

@@ -103,11 +103,11 @@ impl Collector<'_> {
         self.session = Some(session);
         self.last_batch.set(0);
 
-        let Settings { thresholds, permissions, .. } = self.settings;
+        let Settings { criteria, permissions, .. } = self.settings;
         let open = patiently(|| self.link.open_findings()).await?;
         let tracker = self.tracker.take();
         self.tracker =
-            Some(tracker.unwrap_or_else(|| Tracker::start(self.reader.clone(), thresholds.clone(), permissions.probe)));
+            Some(tracker.unwrap_or_else(|| Tracker::start(self.reader.clone(), criteria.clone(), permissions.probe)));
         let tracker = self.tracker.as_ref().expect("just set");
         tracker.adopt(open);
         tokio::select! {
@@ -159,6 +159,7 @@ impl Collector<'_> {
         CollectorStatus {
             collector_version: env!("CARGO_PKG_VERSION").to_owned(),
             kubernetes_version: cluster.kubernetes_version,
+            version_seen_at: cluster.version_seen_at,
             allow: self.settings.permissions.names(),
             observing: cluster.observing,
             blind_spots: cluster.blind_spots,

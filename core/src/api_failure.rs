@@ -14,13 +14,20 @@ pub struct ApiFailure {
 /// Admission's part in a refused write.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Blocker {
-    WebhookDenied(String),
+    /// With the policy and rule, where a policy engine names them.
+    WebhookDenied(String, Option<EnginePolicy>),
     WebhookUnreachable(String),
     PolicyDenied(String),
     /// Validation refused a change that the request did not ask for. The reply names no webhook.
     ImmutableFieldChanged,
     /// The write was accepted, and the returned object still has the finalizer.
     FinalizerPutBack,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EnginePolicy {
+    Kyverno { policy: String, rule: String },
+    Gatekeeper { constraint: String },
 }
 
 impl ApiFailure {
@@ -31,7 +38,8 @@ impl ApiFailure {
 
 fn blocker(code: u16, message: &str) -> Option<Blocker> {
     if let Some(name) = name_between(message, "admission webhook \"", "\" denied the request") {
-        return Some(Blocker::WebhookDenied(name));
+        let policy = engine_policy(&name, message);
+        return Some(Blocker::WebhookDenied(name, policy));
     }
     if let Some(name) = name_between(message, "Internal error occurred: failed calling webhook \"", "\"") {
         return Some(Blocker::WebhookUnreachable(name));
@@ -44,6 +52,19 @@ fn blocker(code: u16, message: &str) -> Option<Blocker> {
     (code == 422 && detail.trim_start_matches('[').starts_with("spec")).then_some(Blocker::ImmutableFieldChanged)
 }
 
+/// Only these two engines' messages have a fixed form, so no other webhook's is searched.
+fn engine_policy(webhook: &str, message: &str) -> Option<EnginePolicy> {
+    let (_, denial) = message.split_once("denied the request: ")?;
+    if webhook.ends_with(".gatekeeper.sh") {
+        return Some(EnginePolicy::Gatekeeper { constraint: name_between(denial, "[", "]")? });
+    }
+    let (_, policies) =
+        denial.split_once("due to the following policies").filter(|_| webhook.contains(".kyverno.svc"))?;
+    let mut names =
+        policies.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| name_between(line, "", ":"));
+    Some(EnginePolicy::Kyverno { policy: names.next()??, rule: names.next()?? })
+}
+
 fn name_between(text: &str, before: &str, after: &str) -> Option<String> {
     let (name, _) = text.strip_prefix(before)?.split_once(after)?;
     let is_dns = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte);
@@ -53,7 +74,13 @@ fn name_between(text: &str, before: &str, after: &str) -> Option<String> {
 impl fmt::Display for Blocker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::WebhookDenied(name) => write!(f, "webhook {name} denied it"),
+            Self::WebhookDenied(name, None) => write!(f, "webhook {name} denied it"),
+            Self::WebhookDenied(name, Some(EnginePolicy::Kyverno { policy, rule })) => {
+                write!(f, "webhook {name} denied it, for rule {rule} of policy {policy}")
+            }
+            Self::WebhookDenied(name, Some(EnginePolicy::Gatekeeper { constraint })) => {
+                write!(f, "webhook {name} denied it, for constraint {constraint}")
+            }
             Self::WebhookUnreachable(name) => write!(f, "webhook {name} could not be called, and fails closed"),
             Self::PolicyDenied(name) => write!(f, "ValidatingAdmissionPolicy {name} denied it"),
             Self::ImmutableFieldChanged => {
@@ -84,13 +111,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_policy_engines_denial_names_its_policy() {
+        let denied = |webhook: &str, text: &str| {
+            ApiFailure::recognise(400, &format!("admission webhook \"{webhook}\" denied the request: {text}"))
+                .to_string()
+        };
+        let kyverno = "\n\nresource Pod/a/b was blocked due to the following policies \n\nrequire-nonroot:\n  check-user: 'MARKER'";
+        assert!(
+            denied("validate.kyverno.svc-fail", kyverno).ends_with("for rule check-user of policy require-nonroot")
+        );
+        assert!(
+            denied("validation.gatekeeper.sh", "[must-have-owner] MARKER").ends_with("for constraint must-have-owner")
+        );
+        assert!(denied("other.example.com", "[marker]").ends_with("denied it"));
+    }
+
+    #[test]
     fn only_recognised_parts_are_kept() {
         let name = || "guard.example.com".to_owned();
         for (code, message, expected) in [
             (
                 403,
                 r#"admission webhook "guard.example.com" denied the request: MARKER"#,
-                Some(Blocker::WebhookDenied(name())),
+                Some(Blocker::WebhookDenied(name(), None)),
             ),
             (
                 500,

@@ -13,8 +13,39 @@ open_enum! {
         AdmissionBlocked = "admission-blocked",
         PodPhaseFlip = "pod-phase-flip",
         KubeletTerminationStalled = "kubelet-termination-stalled",
+        ContainerKillFailing = "container-kill-failing",
+        VolumeTeardownStalled = "volume-teardown-stalled",
+        NodeUnreachable = "node-unreachable",
+        NodeGone = "node-gone",
+        ForeignFinalizer = "foreign-finalizer",
+        ForegroundDeletionStalled = "foreground-deletion-stalled",
+        SidecarBlocksCompletion = "sidecar-blocks-completion",
+        PodUnschedulable = "pod-unschedulable",
+        PodCannotStart = "pod-cannot-start",
+        PodCrashLooping = "pod-crash-looping",
+        PodCreationRefused = "pod-creation-refused",
+        JobControllerStalled = "job-controller-stalled",
+        CronJobBlocked = "cronjob-blocked",
+        FinishedPodHoldsClaim = "finished-pod-holds-claim",
         FinishedNotCleaned = "finished-not-cleaned",
         Unexplained = "unexplained",
+    }
+}
+
+open_enum! {
+    /// A circumstance that tells apart the known issues of one cause.
+    Sign {
+        JobGone = "job-gone",
+        JobFinished = "job-finished",
+        NamespaceGone = "namespace-gone",
+        RecordedSucceeded = "recorded-succeeded",
+        RecordedFailed = "recorded-failed",
+        AwaitsTerminalPhase = "awaits-terminal-phase",
+        DeadlinePassed = "deadline-passed",
+        Resumed = "resumed",
+        NoPods = "no-pods",
+        InitContainers = "init-containers",
+        NativeSidecar = "native-sidecar",
     }
 }
 

@@ -1,12 +1,15 @@
 //! What every family of a cluster shares: Nodes, Namespaces, admission, and how far each list can be trusted.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod gates;
+mod storage;
 
+use std::collections::{BTreeMap, HashMap};
+
+use self::gates::Gates;
+use self::storage::Storage;
 use crate::finding::BlindSpot;
-use crate::view::{
-    Claim, CronJob, Event, Kind, Labels, Meta, Namespace, Node, Object, ServiceRef, Unreadable, Webhook,
-    WebhookConfiguration,
-};
+use crate::time::{Time, shifted};
+use crate::view::{Event, Kind, Labels, Meta, Namespace, Node, Object, Unreadable};
 
 /// What the absence of an object from a kind's list proves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +27,7 @@ pub enum Coverage {
 pub enum Reach {
     /// Those of the objects with these UIDs.
     Objects(Vec<String>),
-    /// Those in this namespace that show a sign of being stuck.
+    /// All in this namespace.
     Namespace(String),
     /// All that show a sign of being stuck.
     Cluster,
@@ -37,26 +40,16 @@ impl Reach {
 #[derive(Debug, Default)]
 pub struct Context {
     pub kubernetes_version: Option<String>,
+    pub gates: Gates,
+    pub storage: Storage,
     coverage: HashMap<Kind, Coverage>,
     unreadable: BTreeMap<Kind, BTreeMap<(String, String), BlindSpot>>,
     nodes: HashMap<String, Box<Node>>,
+    /// When Nodes were seen to leave, over the last day. No object keeps that time.
+    departures: HashMap<String, Time>,
     namespaces: HashMap<String, Box<Namespace>>,
-    /// By UID.
-    cron_jobs: HashMap<String, Box<CronJob>>,
-    claims: HashMap<(String, String), Box<Claim>>,
-    /// Claim names by their owner's UID.
-    owned_claims: HashMap<String, BTreeSet<String>>,
     /// The last warning by object UID and reason.
     warnings: HashMap<String, BTreeMap<String, Box<Event>>>,
-    /// Whether each slice of a Service has a ready endpoint.
-    endpoints: HashMap<ServiceRef, BTreeMap<String, bool>>,
-    webhooks: BTreeMap<(Kind, String), Box<WebhookConfiguration>>,
-    /// Rises with each change that could alter a probe's result.
-    pub(crate) admission_epoch: u64,
-}
-
-fn key(metadata: &Meta) -> (String, String) {
-    (metadata.namespace.clone(), metadata.name.clone())
 }
 
 impl Context {
@@ -88,44 +81,27 @@ impl Context {
         self.nodes.values().map(Box::as_ref)
     }
 
+    pub fn node_left_at(&self, name: &str) -> Option<Time> {
+        self.departures.get(name).copied()
+    }
+
     pub fn namespace(&self, name: &str) -> Option<&Namespace> {
         self.namespaces.get(name).map(Box::as_ref)
     }
 
-    pub fn cron_job(&self, uid: &str) -> Option<&CronJob> {
-        self.cron_jobs.get(uid).map(Box::as_ref)
-    }
-
-    pub fn claim(&self, namespace: &str, name: &str) -> Option<&Claim> {
-        self.claims.get(&(namespace.to_owned(), name.to_owned())).map(Box::as_ref)
-    }
-
-    pub fn claims_owned_by(&self, uid: &str) -> impl Iterator<Item = &String> {
-        self.owned_claims.get(uid).into_iter().flatten()
-    }
-
-    pub fn warning(&self, uid: &str, reason: &str) -> Option<&Event> {
-        self.warnings.get(uid)?.get(reason).map(Box::as_ref)
-    }
-
-    /// `None` where the Service has no EndpointSlice.
-    pub fn has_ready_endpoint(&self, service: &ServiceRef) -> Option<bool> {
-        self.endpoints.get(service).map(|slices| slices.values().any(|ready| *ready))
-    }
-
-    /// Each webhook with the kind and the name of its configuration.
-    pub fn webhooks(&self) -> impl Iterator<Item = (Kind, &str, &Webhook)> {
-        self.webhooks.iter().flat_map(|((kind, name), configuration)| {
-            configuration.webhooks.iter().map(move |webhook| (*kind, name.as_str(), webhook))
-        })
+    /// The object's latest warning that has one of these reasons.
+    pub fn warning(&self, uid: &str, reasons: &[&str]) -> Option<&Event> {
+        let warnings = self.warnings.get(uid)?;
+        reasons.iter().filter_map(|reason| warnings.get(*reason)).map(Box::as_ref).max_by_key(|event| event.last_seen())
     }
 
     /// Records whether an object of any kind could be read. Returns whether that has changed.
     pub(crate) fn note_unreadable(&mut self, kind: Kind, metadata: &Meta, unreadable: Option<&Unreadable>) -> bool {
         let objects = self.unreadable.entry(kind).or_default();
+        let key = || (metadata.namespace.clone(), metadata.name.clone());
         match unreadable {
-            Some(object) => objects.insert(key(metadata), object.blind_spot()).is_none(),
-            None => !objects.is_empty() && objects.remove(&key(metadata)).is_some(),
+            Some(object) => objects.insert(key(), object.blind_spot()).is_none(),
+            None => !objects.is_empty() && objects.remove(&key()).is_some(),
         }
     }
 
@@ -133,22 +109,18 @@ impl Context {
         match object {
             Object::Node(mut node) => {
                 node.metadata.labels = Labels::default();
-                let changed = self.node(&node.metadata.name).is_none_or(|old| old.status != node.status);
+                let changed = self.node(&node.metadata.name).is_none_or(|old| old.readiness() != node.readiness());
                 self.nodes.insert(node.metadata.name.clone(), node);
                 if changed { Reach::Cluster } else { Reach::NOTHING }
             }
-            Object::Namespace(namespace) => {
+            Object::Namespace(mut namespace) => {
+                namespace.metadata.resource_version.clear();
                 let name = namespace.metadata.name.clone();
+                let changed = self.namespace(&name) != Some(&namespace);
                 self.namespaces.insert(name.clone(), namespace);
-                Reach::Namespace(name)
+                if changed { Reach::Namespace(name) } else { Reach::NOTHING }
             }
-            Object::CronJob(cron_job) => {
-                let mut jobs = self.remove_cron_job(&cron_job.metadata.uid);
-                jobs.extend(cron_job.status.active.iter().map(|job| job.uid.clone()));
-                self.cron_jobs.insert(cron_job.metadata.uid.clone(), cron_job);
-                Reach::Objects(jobs)
-            }
-            Object::Claim(claim) => self.put_claim(claim),
+            Object::Claim(claim) => Reach::Objects(self.storage.put_claim(claim)),
             Object::Event(event) if event.is_warning_about_workload() => {
                 let uid = event.involved_object.uid.clone();
                 let reasons = self.warnings.entry(uid.clone()).or_default();
@@ -158,47 +130,29 @@ impl Context {
                 }
                 Reach::Objects(vec![uid])
             }
-            Object::EndpointSlice(slice) => match slice.service() {
-                Some(service) => self.set_slice(service, slice.metadata.name.clone(), Some(slice.has_ready_endpoint())),
-                None => Reach::NOTHING,
-            },
-            Object::Webhooks(kind, configuration) => {
-                let key = (kind, configuration.metadata.name.clone());
-                let changed = self.webhooks.get(&key).is_none_or(|old| old.webhooks != configuration.webhooks);
-                self.webhooks.insert(key, configuration);
-                if changed { self.admission_changed() } else { Reach::NOTHING }
-            }
-            Object::Unreadable(_) => self.remove(&object),
-            Object::Event(_) | Object::Pod(_) | Object::Job(_) => Reach::NOTHING,
+            Object::Unreadable(_) => self.remove(&object, None),
+            other => self.gates.put(other),
         }
     }
 
-    pub(crate) fn remove(&mut self, object: &Object) -> Reach {
+    pub(crate) fn remove(&mut self, object: &Object, now: Option<Time>) -> Reach {
         let metadata = object.metadata();
         match (object.kind(), object) {
             (Kind::Node, _) => {
                 self.nodes.remove(&metadata.name);
+                if let Some(now) = now {
+                    self.departures.retain(|_, left| *left > shifted(now, -86_400));
+                    self.departures.insert(metadata.name.clone(), now);
+                }
                 Reach::Cluster
             }
             (Kind::Namespace, _) => {
                 self.namespaces.remove(&metadata.name);
                 Reach::Namespace(metadata.name.clone())
             }
-            (Kind::CronJob, _) => Reach::Objects(self.remove_cron_job(&metadata.uid)),
-            (Kind::PersistentVolumeClaim, _) => {
-                self.remove_claim(metadata);
-                Reach::Namespace(metadata.namespace.clone())
-            }
-            (kind @ (Kind::ValidatingWebhookConfiguration | Kind::MutatingWebhookConfiguration), _) => {
-                self.webhooks.remove(&(kind, metadata.name.clone()));
-                self.admission_changed()
-            }
+            (Kind::PersistentVolumeClaim, _) => Reach::Objects(self.storage.remove_claim(metadata)),
             (_, Object::Event(event)) => self.remove_warning(event),
-            (_, Object::EndpointSlice(slice)) => match slice.service() {
-                Some(service) => self.set_slice(service, metadata.name.clone(), None),
-                None => Reach::NOTHING,
-            },
-            _ => Reach::NOTHING,
+            _ => self.gates.remove(object),
         }
     }
 
@@ -207,57 +161,13 @@ impl Context {
         self.coverage.remove(&kind);
         self.unreadable.remove(&kind);
         match kind {
-            Kind::Pod | Kind::Job => {}
-            Kind::CronJob => self.cron_jobs.clear(),
+            Kind::Pod => self.storage.forget_pods(),
             Kind::Node => self.nodes.clear(),
             Kind::Namespace => self.namespaces.clear(),
-            Kind::PersistentVolumeClaim => {
-                self.claims.clear();
-                self.owned_claims.clear();
-            }
+            Kind::PersistentVolumeClaim => self.storage.forget_claims(),
             Kind::Event => self.warnings.clear(),
-            Kind::EndpointSlice => self.endpoints.clear(),
-            Kind::ValidatingWebhookConfiguration | Kind::MutatingWebhookConfiguration => {
-                self.webhooks.retain(|(of_kind, _), _| *of_kind != kind);
-            }
+            _ => self.gates.forget(kind),
         }
-    }
-
-    fn admission_changed(&mut self) -> Reach {
-        self.admission_epoch += 1;
-        Reach::Cluster
-    }
-
-    fn remove_cron_job(&mut self, uid: &str) -> Vec<String> {
-        let active = self.cron_jobs.remove(uid).map(|old| old.status.active).unwrap_or_default();
-        active.into_iter().map(|job| job.uid).collect()
-    }
-
-    fn put_claim(&mut self, claim: Box<Claim>) -> Reach {
-        let metadata = &claim.metadata;
-        let mut owners = self.remove_claim(metadata);
-        for owner in &metadata.owner_references {
-            self.owned_claims.entry(owner.uid.clone()).or_default().insert(metadata.name.clone());
-            owners.push(owner.uid.clone());
-        }
-        let reach =
-            if metadata.is_deleting() { Reach::Namespace(metadata.namespace.clone()) } else { Reach::Objects(owners) };
-        self.claims.insert(key(metadata), claim);
-        reach
-    }
-
-    /// Returns the UIDs of its owners.
-    fn remove_claim(&mut self, metadata: &Meta) -> Vec<String> {
-        let owners = self.claims.remove(&key(metadata)).map(|old| old.metadata.owner_references).unwrap_or_default();
-        for owner in &owners {
-            if let Some(names) = self.owned_claims.get_mut(&owner.uid) {
-                names.remove(&metadata.name);
-                if names.is_empty() {
-                    self.owned_claims.remove(&owner.uid);
-                }
-            }
-        }
-        owners.into_iter().map(|owner| owner.uid).collect()
     }
 
     fn remove_warning(&mut self, event: &Event) -> Reach {
@@ -268,20 +178,5 @@ impl Context {
             self.warnings.remove(uid);
         }
         Reach::Objects(vec![uid.clone()])
-    }
-
-    fn set_slice(&mut self, service: ServiceRef, slice: String, ready: Option<bool>) -> Reach {
-        let before = self.has_ready_endpoint(&service);
-        let slices = self.endpoints.entry(service.clone()).or_default();
-        match ready {
-            Some(ready) => slices.insert(slice, ready),
-            None => slices.remove(&slice),
-        };
-        if slices.is_empty() {
-            self.endpoints.remove(&service);
-        }
-        let matters = before != self.has_ready_endpoint(&service)
-            && self.webhooks().any(|(_, _, webhook)| webhook.client_config.service.as_ref() == Some(&service));
-        if matters { self.admission_changed() } else { Reach::NOTHING }
     }
 }

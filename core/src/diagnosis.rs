@@ -6,35 +6,39 @@
 mod admission;
 mod advice;
 mod case;
+mod controller;
+mod cron_job;
 pub(crate) mod finalizer;
 pub(crate) mod finished;
 mod job;
 mod lead;
 mod report;
+mod run;
 mod start;
+mod suspects;
 pub(crate) mod termination;
 mod waiting;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use case::Case;
-pub(crate) use case::Owner;
+pub(crate) use case::{Absence, Owner};
 pub(crate) use lead::{Lead, Reading, Root};
 
+use crate::cause::Cause;
 use crate::finding::Finding;
 use crate::lookup::Lookup;
 use crate::time::Time;
-use crate::view::Pod;
+use crate::view::{Kind, Pod};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Diagnosis {
     pub findings: Vec<Finding>,
-    /// The UIDs of members that are neither stuck nor known to be well: they await a timer or a
-    /// read, or cannot be seen. An earlier finding on one of them stays open.
-    pub undecided: BTreeSet<String>,
+    /// By UID, the members that are neither stuck nor known to be well. An earlier finding on one stays open.
+    pub undecided: BTreeMap<String, Undecided>,
     /// The UIDs of findings that a first probe could still change.
     pub unprobed: BTreeSet<String>,
     /// When the passing of time alone would change this diagnosis.
@@ -42,61 +46,116 @@ pub struct Diagnosis {
     pub wants: Vec<Lookup>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Undecided {
+    /// It becomes a finding at that time, if nothing changes.
+    UnderThreshold(Cause, Time),
+    /// The evidence is missing, for this reason.
+    Unseen(&'static str),
+}
+
 pub fn diagnose(case: Case<'_>) -> Diagnosis {
-    let mut diagnosis = Diagnosis { undecided: case.family.unreadable.clone(), ..Diagnosis::default() };
+    let unreadable = case.family.unreadable.keys().map(|uid| (uid.clone(), Undecided::Unseen("it could not be read")));
+    let mut diagnosis = Diagnosis { undecided: unreadable.collect(), ..Diagnosis::default() };
     let mut pods = job::PodReadings::default();
     for pod in case.family.pods() {
-        let reading = read_pod(case, pod);
+        let reading = match (read_pod(case, pod), case.owner()) {
+            (Reading::Well, Owner::Absent(_, Absence::Unknown)) if pod.is_tracked() => {
+                Reading::Unjudged("its Job could not be read", None)
+            }
+            (reading, _) => reading,
+        };
         pods.note(pod, &reading);
         diagnosis.settle(case, Root::Pod(pod), reading);
     }
     match case.owner() {
         Owner::Job(job) => diagnosis.settle(case, Root::Job(job), job::read(case, job, &pods)),
-        Owner::Unknown(job) => drop(diagnosis.undecided.insert(job.uid)),
-        Owner::None | Owner::Gone(_) | Owner::Unlisted(_) => {}
+        Owner::Absent(job, Absence::Unknown) => {
+            diagnosis.undecided.extend([(job.uid, Undecided::Unseen("it could not be read"))])
+        }
+        Owner::None | Owner::Absent(..) => {}
+    }
+    if let Some(cron_job) = case.family.cron_job() {
+        diagnosis.settle(case, Root::CronJob(cron_job), cron_job::read(case, cron_job));
     }
     diagnosis
 }
 
 fn read_pod<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
-    finalizer::read(case, pod).unwrap_or_else(|| match pod.metadata.is_deleting() {
-        true => termination::read(case, pod),
-        false => start::read(pod),
+    finalizer::read(case, pod).unwrap_or_else(|| {
+        if pod.metadata.is_deleting() {
+            termination::read(case, pod)
+        } else if let Some(lead) = termination::spared_by_namespace(case, Root::Pod(pod)) {
+            lead.into()
+        } else if pod.is_finished() {
+            finished::read_pod(case, pod)
+        } else {
+            start::read(case, pod).unwrap_or_else(|| run::read(case, pod))
+        }
     })
 }
 
 impl Diagnosis {
     fn settle<'a>(&mut self, case: Case<'a>, root: Root<'a>, reading: Reading<'a>) {
-        let uid = || root.metadata().uid.clone();
-        let mut lead = match reading {
-            Reading::Well => return,
+        let undecided = match reading {
+            Reading::Well => None,
+            _ if case.exclusion(root.metadata()).is_some() => None,
             Reading::WellUntil(time) => return self.wake_at(time),
-            Reading::Unjudged => return self.undecided.extend([uid()]),
-            Reading::Suspect(lead) => *lead,
-        };
-        if !case.is_due(&lead) {
-            self.undecided.insert(uid());
-            return self.wake_at(case.deadline(&lead));
-        }
-        if let Owner::Unlisted(job) = case.owner() {
-            self.undecided.insert(uid());
-            let lookup = Lookup::ConfirmGone(job);
-            if !self.wants.contains(&lookup) {
-                self.wants.push(lookup);
+            Reading::Unjudged(why, until) => {
+                until.into_iter().for_each(|time| self.wake_at(time));
+                Some(Undecided::Unseen(why))
             }
-            return;
+            Reading::Suspect(lead) => self.pursue(case, *lead),
+        };
+        self.undecided.extend(undecided.map(|why| (root.metadata().uid.clone(), why)));
+    }
+
+    /// Makes a finding of the lead, or says why not yet.
+    fn pursue<'a>(&mut self, case: Case<'a>, mut lead: Lead<'a>) -> Option<Undecided> {
+        lead.review_at.into_iter().for_each(|time| self.wake_at(time));
+        // Admission has a threshold of its own, and only weighing tells which of the two applies.
+        let as_admission = (!lead.probes.is_empty()).then(|| case.deadline_as(&Cause::AdmissionBlocked, &lead));
+        if case.is_due(&lead) || as_admission.is_some_and(|time| time <= case.now) {
+            let owner = match case.owner() {
+                Owner::Absent(job, Absence::Unconfirmed) => Some(Lookup::ConfirmGone(Kind::Job, job)),
+                _ => None,
+            };
+            if let Some(read) = owner.or(lead.unconfirmed.take()) {
+                self.want(read);
+                return Some(Undecided::Unseen(
+                    "an object that it depends on is not listed, and no read has confirmed that it is gone",
+                ));
+            }
+            self.ask_for_probes(case, &lead);
+            admission::weigh(case, &mut lead);
         }
-        if let Some(probe) = lead.probe.clone() {
-            match case.probe_expiry(&probe) {
+        if !case.is_due(&lead) {
+            let deadline = case.deadline(&lead);
+            self.wake_at(as_admission.filter(|time| *time > case.now).map_or(deadline, |time| time.min(deadline)));
+            return Some(Undecided::UnderThreshold(lead.cause, deadline));
+        }
+        let (finding, changes_at) = report::finding(case, lead);
+        changes_at.into_iter().for_each(|time| self.wake_at(time));
+        self.findings.push(finding);
+        None
+    }
+
+    fn ask_for_probes(&mut self, case: Case<'_>, lead: &Lead<'_>) {
+        for probe in &lead.probes {
+            match case.probe_expiry(probe) {
                 Some(expiry) if expiry > case.now => self.wake_at(expiry),
                 known => {
-                    self.unprobed.extend(known.is_none().then(uid));
+                    self.unprobed.extend(known.is_none().then(|| lead.root.metadata().uid.clone()));
                     self.wants.push(Lookup::Probe(probe.clone()));
                 }
             }
-            admission::weigh(case, &probe, &mut lead);
         }
-        self.findings.push(report::finding(case, root, lead));
+    }
+
+    fn want(&mut self, read: Lookup) {
+        if !self.wants.contains(&read) {
+            self.wants.push(read);
+        }
     }
 
     fn wake_at(&mut self, time: Time) {

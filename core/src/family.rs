@@ -1,22 +1,25 @@
-//! A Job and its Pods, or a lone Pod: the unit of diagnosis.
+//! A Job and its Pods, a CronJob, or a lone Pod: the unit of diagnosis.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::ObjectRef;
 use crate::lookup::{Probe, ProbeResult};
 use crate::time::Time;
-use crate::view::{Job, Pod};
+use crate::view::{CronJob, Job, Kind, Pod};
 
 #[derive(Debug, Default)]
 pub struct Family {
+    pub(crate) namespace: String,
+    pub(crate) cron_job: Option<Box<CronJob>>,
     pub(crate) job: Option<Box<Job>>,
     /// By UID.
     pub(crate) pods: BTreeMap<String, Box<Pod>>,
-    /// The UIDs of members that exist and could not be read.
-    pub(crate) unreadable: BTreeSet<String>,
-    /// A Pod's departure is progress that no remaining object shows.
-    pub(crate) pod_left_at: Option<Time>,
-    pub(crate) job_confirmed_gone: bool,
+    /// The members that exist and could not be read, by UID.
+    pub(crate) unreadable: BTreeMap<String, Kind>,
+    /// Progress that no object shows: a child's departure, or a change to the Job's spec.
+    pub(crate) progressed_at: Option<Time>,
+    /// Jobs and Nodes that a read has found not to exist.
+    pub(crate) gone: Vec<ObjectRef>,
     pub(crate) probes: HashMap<Probe, Probed>,
 }
 
@@ -24,11 +27,15 @@ pub struct Family {
 pub(crate) struct Probed {
     pub result: ProbeResult,
     pub at: Time,
-    /// The context's `admission_epoch` at that time.
+    /// Admission's epoch at that time.
     pub epoch: u64,
 }
 
 impl Family {
+    pub fn cron_job(&self) -> Option<&CronJob> {
+        self.cron_job.as_deref()
+    }
+
     pub fn job(&self) -> Option<&Job> {
         self.job.as_deref()
     }
@@ -37,13 +44,8 @@ impl Family {
         self.pods.get(uid).map(Box::as_ref)
     }
 
-    pub fn pods(&self) -> impl Iterator<Item = &Pod> {
+    pub fn pods(&self) -> impl Iterator<Item = &Pod> + Clone {
         self.pods.values().map(Box::as_ref)
-    }
-
-    pub fn namespace(&self) -> &str {
-        let metadata = self.job().map(|job| &job.metadata).or_else(|| Some(&self.pods().next()?.metadata));
-        metadata.map_or("", |metadata| &metadata.namespace)
     }
 
     /// The Job that the Pods name, whether or not it exists.
@@ -52,6 +54,6 @@ impl Family {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.job.is_none() && self.pods.is_empty() && self.unreadable.is_empty()
+        self.cron_job.is_none() && self.job.is_none() && self.pods.is_empty() && self.unreadable.is_empty()
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::cause::{Cause, Confidence, Severity};
+use crate::catalogue::KnownIssue;
+use crate::cause::{Cause, Confidence, Severity, Sign};
 use crate::remedy::{Remedy, Risk};
 use crate::time::Time;
 
@@ -52,8 +53,13 @@ pub struct Finding {
     /// Objects that cannot go on until this one is freed.
     #[serde(default)]
     pub waiting: Vec<ObjectRef>,
+    /// The runs that a blocked or waiting CronJob has missed, counted up to 100.
+    pub missed_runs: Option<u32>,
+    #[serde(default)]
+    pub signs: Vec<Sign>,
     #[serde(default)]
     pub remedies: Vec<Offer>,
+    /// Upstream defects that fit the cause and the version at fault. Each is a lead, not proof.
     #[serde(default)]
     pub known_issues: Vec<KnownIssue>,
     #[serde(default)]
@@ -86,15 +92,6 @@ pub struct Offer {
     pub targets: Vec<ObjectRef>,
 }
 
-/// An upstream defect.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-pub struct KnownIssue {
-    pub id: String,
-    pub upstream: Vec<String>,
-    pub component: String,
-    pub fixed_in: Vec<String>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Advice {
@@ -108,6 +105,10 @@ pub struct Advice {
     pub avoid: String,
     /// What keeps it from happening again.
     pub lasting_fix: String,
+    /// For admission: YAML that lets the freeing write through, to commit where the webhook or policy is defined.
+    pub exception: Option<String>,
+    /// The cause's entry in the manual.
+    pub runbook: String,
 }
 
 /// Something that could not be read, so that findings may be missing or less certain.

@@ -10,7 +10,9 @@ mod release;
 mod tests;
 
 use crate::diagnosis::Case;
+use crate::diagnosis::finalizer::GARBAGE_COLLECTORS;
 use crate::remedy::{Remedy, Risk};
+use crate::view::Meta;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -42,10 +44,20 @@ pub enum Write {
 /// Rules on the member of the family that has this UID.
 pub fn check(case: Case<'_>, remedy: &Remedy, uid: &str) -> Ruling {
     let job = case.family.job().filter(|job| job.metadata.uid == uid);
+    if let Some(why) = case.metadata(uid).and_then(|object| case.exclusion(object)) {
+        return Ruling::Refused(why);
+    }
+    // A delete with another propagation policy would drop it, and so delete what was meant to be kept.
+    let names_propagation =
+        |object: &Meta| object.finalizers.iter().any(|name| GARBAGE_COLLECTORS.contains(&name.as_str()));
+    if *remedy != Remedy::ReleaseFinalizer && case.metadata(uid).is_some_and(names_propagation) {
+        return refused("it holds orphan or foregroundDeletion, which a delete would override");
+    }
     match (remedy, case.family.pod(uid), job) {
         (Remedy::ReleaseFinalizer, Some(pod), _) => release::check(case, pod),
         (Remedy::ForceDeletePod, Some(pod), _) => force_delete::check(case, pod),
-        (Remedy::DeleteFinished, _, Some(job)) => delete_finished::check(case, job),
+        (Remedy::DeleteFinished, _, Some(job)) => delete_finished::check_job(case, job),
+        (Remedy::DeleteFinished, Some(pod), _) => delete_finished::check_pod(case, pod),
         (Remedy::Unknown(_), ..) => refused("this collector does not know the remedy"),
         (_, None, None) => refused("the object is not stuck, or could not be read"),
         _ => refused("the remedy does not apply to this kind of object"),

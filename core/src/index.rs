@@ -1,23 +1,25 @@
 //! Files a cluster's objects into families and context. Each change costs a few map look-ups,
 //! whatever the cluster's size, and says which families it reaches.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::context::{Context, Reach};
+use crate::criteria::Criteria;
 use crate::diagnosis::Case;
 use crate::family::{Family, Probed};
-use crate::lookup::{Answer, Probe};
-use crate::thresholds::Thresholds;
+use crate::lookup::Answer;
 use crate::time::Time;
-use crate::view::{Kind, Object, Pod};
+use crate::view::{CronJob, Job, Kind, Object, Pod};
 
 #[derive(Debug, Default)]
 pub struct Index {
     pub context: Context,
-    /// By key: the UID of the Job, or of the lone Pod.
+    /// By key: the UID of the Job, the CronJob or the lone Pod.
     families: HashMap<String, Family>,
     /// Family keys by Pod UID.
     homes: HashMap<String, String>,
+    /// Family keys by namespace.
+    residents: HashMap<String, HashSet<String>>,
 }
 
 impl Index {
@@ -25,7 +27,11 @@ impl Index {
         self.families.keys().map(String::as_str)
     }
 
-    /// The key of the family that a Pod or Job belongs to.
+    pub fn keys_in(&self, namespace: &str) -> impl Iterator<Item = &String> {
+        self.residents.get(namespace).into_iter().flatten()
+    }
+
+    /// The key of the family that an object belongs to.
     pub fn key_of(&self, uid: &str) -> Option<&str> {
         self.homes.get(uid).or_else(|| Some(self.families.get_key_value(uid)?.0)).map(String::as_str)
     }
@@ -34,93 +40,131 @@ impl Index {
         self.families.get(self.homes.get(uid)?)?.pod(uid)
     }
 
-    /// The family of the object with this UID, ready to be judged.
-    pub fn case<'a>(&'a self, uid: &str, thresholds: &'a Thresholds, now: Time) -> Option<Case<'a>> {
-        let (key, family) = self.families.get_key_value(self.key_of(uid)?)?;
-        Some(Case { key, family, context: &self.context, thresholds, now })
+    pub fn job(&self, uid: &str) -> Option<&Job> {
+        self.families.get(uid)?.job()
     }
 
+    pub fn cron_job(&self, uid: &str) -> Option<&CronJob> {
+        self.families.get(uid)?.cron_job()
+    }
+
+    pub(crate) fn has_pods(&self) -> bool {
+        !self.homes.is_empty()
+    }
+
+    /// The family of the object with this UID, ready to be judged.
+    pub fn case<'a>(&'a self, uid: &str, criteria: &'a Criteria, now: Time) -> Option<Case<'a>> {
+        let (key, family) = self.families.get_key_value(self.key_of(uid)?)?;
+        Some(Case { key, family, index: self, context: &self.context, criteria, now })
+    }
+
+    /// Takes in an object from a list.
     pub fn put(&mut self, object: Object) -> Reach {
         let unreadable = match &object {
             Object::Unreadable(unreadable) => Some(&**unreadable),
             _ => None,
         };
         let readability_changed = self.context.note_unreadable(object.kind(), object.metadata(), unreadable);
-        if !object.kind().is_workload() {
+        if !object.kind().can_be_stuck() {
             let reach = self.context.put(object);
             return if readability_changed { Reach::Cluster } else { reach };
         }
-        let uid = object.metadata().uid.clone();
-        let left = self.take_out(object.kind(), &uid);
-        let joined = self.file(object);
-        if let Some(key) = &left {
-            self.prune(key);
+        let mut reached = self.relatives(&object);
+        if let Object::Pod(pod) = &object {
+            reached.extend(self.context.storage.put_pod(pod));
         }
-        Reach::Objects([Some(uid), left, joined].into_iter().flatten().collect())
+        let left = self.take_out(object.kind(), &object.metadata().uid);
+        reached.extend(self.file(object));
+        reached.extend(left.inspect(|key| self.prune(key)));
+        Reach::Objects(reached)
+    }
+
+    /// Takes in an object that was seen to change. Nothing in a Job says when it was resumed or scaled.
+    pub fn update(&mut self, object: Object, now: Time) -> Reach {
+        if let Object::Job(new) = &object
+            && let Some(family) = self.families.get_mut(&new.metadata.uid)
+            && family.job().is_some_and(|old| old.spec != new.spec)
+        {
+            family.progressed_at = Some(now);
+        }
+        self.put(object)
     }
 
     pub fn remove(&mut self, object: &Object, now: Time) -> Reach {
         let was_unreadable = self.context.note_unreadable(object.kind(), object.metadata(), None);
-        if !object.kind().is_workload() {
-            let reach = self.context.remove(object);
+        if !object.kind().can_be_stuck() {
+            let reach = self.context.remove(object, Some(now));
             return if was_unreadable { Reach::Cluster } else { reach };
         }
-        let uid = object.metadata().uid.clone();
-        let Some(key) = self.take_out(object.kind(), &uid) else { return Reach::Objects(vec![uid]) };
-        if let Some(family) = self.families.get_mut(&key) {
-            family.probes.retain(|probe, _| probe.object.uid != uid);
-            if object.kind() == Kind::Pod {
-                family.pod_left_at = Some(now);
-            }
+        let uid = &object.metadata().uid;
+        let mut reached = self.relatives(object);
+        reached.extend(self.context.storage.remove_pod(uid));
+        let left = self.take_out(object.kind(), uid);
+        if let Some(family) = left.as_ref().and_then(|key| self.families.get_mut(key)) {
+            family.probes.retain(|probe, _| probe.object.uid != *uid);
         }
-        self.prune(&key);
-        Reach::Objects(vec![uid, key])
+        if let Some(owner) = object.metadata().controller().and_then(|owner| self.families.get_mut(&owner.uid)) {
+            owner.progressed_at = Some(now);
+        }
+        reached.extend(left.inspect(|key| self.prune(key)));
+        Reach::Objects(reached)
     }
 
     /// Drops all of a kind, ahead of a new list. Until its coverage is set again, its absence proves nothing.
     pub fn forget(&mut self, kind: Kind) {
         self.context.forget(kind);
-        let uids: Vec<String> = match kind {
-            Kind::Pod => self.homes.keys().cloned().collect(),
-            Kind::Job => self.families.keys().filter(|key| !self.homes.contains_key(*key)).cloned().collect(),
-            _ => return,
-        };
-        for uid in uids {
-            self.take_out(kind, &uid);
-        }
-        self.families.retain(|_, family| !family.is_empty());
-    }
-
-    pub fn record(&mut self, answer: Answer, now: Time) {
-        let (Answer::Gone(object) | Answer::Probed(Probe { object, .. }, _)) = &answer;
-        let Some(key) = self.key_of(&object.uid).map(str::to_owned) else { return };
-        let family = self.families.entry(key).or_default();
-        match answer {
-            Answer::Gone(_) => family.job_confirmed_gone = true,
-            Answer::Probed(probe, result) => {
-                family.probes.insert(probe, Probed { result, at: now, epoch: self.context.admission_epoch });
+        if kind.can_be_stuck() {
+            let uids: Vec<String> = self.homes.keys().chain(self.families.keys()).cloned().collect();
+            for uid in uids {
+                self.take_out(kind, &uid).inspect(|key| self.prune(key));
             }
         }
     }
 
+    /// `asker` is the key of the family that wanted to know.
+    pub fn record(&mut self, asker: &str, answer: Answer, now: Time) {
+        let Some(family) = self.families.get_mut(asker) else { return };
+        match answer {
+            Answer::Gone(object) => family.gone.push(object),
+            Answer::Probed(probe, result) => {
+                family.probes.insert(probe, Probed { result, at: now, epoch: self.context.gates.epoch });
+            }
+        }
+    }
+
+    /// The object itself, and those in other families whose diagnosis looks at it.
+    fn relatives(&self, object: &Object) -> Vec<String> {
+        let uid = &object.metadata().uid;
+        let cron_job =
+            object.metadata().controller().filter(|owner| owner.is(Kind::CronJob)).map(|owner| owner.uid.clone());
+        let new = if let Object::CronJob(cron_job) = object { Some(&**cron_job) } else { None };
+        let jobs = [self.cron_job(uid), new].into_iter().flatten().flat_map(|cron_job| &cron_job.status.active);
+        [uid.clone()].into_iter().chain(cron_job).chain(jobs.map(|job| job.uid.clone())).collect()
+    }
+
     /// Returns the key of the family that the object has joined.
     fn file(&mut self, object: Object) -> Option<String> {
-        let uid = object.metadata().uid.clone();
+        let (kind, uid) = (object.kind(), object.metadata().uid.clone());
         let key = match &object {
             Object::Pod(pod) if !pod.can_be_stuck() => return None,
             Object::Pod(pod) => pod.job().map(|job| job.uid),
-            _ if object.kind() == Kind::Pod => object.metadata().controlling_job().map(|job| job.uid.clone()),
+            _ if kind == Kind::Pod => object.metadata().controlling_job().map(|job| job.uid.clone()),
             _ => None,
         };
         let key = key.unwrap_or_else(|| uid.clone());
-        if object.kind() == Kind::Pod {
+        if kind == Kind::Pod {
             self.homes.insert(uid.clone(), key.clone());
         }
-        let family = self.families.entry(key.clone()).or_default();
+        let family = self.families.entry(key.clone()).or_insert_with(|| {
+            let namespace = object.metadata().namespace.clone();
+            self.residents.entry(namespace.clone()).or_default().insert(key.clone());
+            Family { namespace, ..Family::default() }
+        });
         match object {
             Object::Pod(pod) => drop(family.pods.insert(uid, pod)),
             Object::Job(job) => family.job = Some(job),
-            _ => drop(family.unreadable.insert(uid)),
+            Object::CronJob(cron_job) => family.cron_job = Some(cron_job),
+            _ => drop(family.unreadable.insert(uid, kind)),
         }
         Some(key)
     }
@@ -129,17 +173,23 @@ impl Index {
     fn take_out(&mut self, kind: Kind, uid: &str) -> Option<String> {
         let key = if kind == Kind::Pod { self.homes.remove(uid)? } else { uid.to_owned() };
         let family = self.families.get_mut(&key)?;
-        family.unreadable.remove(uid);
+        if family.unreadable.get(uid) == Some(&kind) {
+            family.unreadable.remove(uid);
+        }
         match kind {
             Kind::Pod => drop(family.pods.remove(uid)),
-            _ => family.job = None,
+            Kind::Job => family.job = None,
+            _ => family.cron_job = None,
         }
         Some(key)
     }
 
     fn prune(&mut self, key: &str) {
-        if self.families.get(key).is_some_and(Family::is_empty) {
-            self.families.remove(key);
+        if self.families.get(key).is_some_and(Family::is_empty)
+            && let Some(Family { namespace, .. }) = self.families.remove(key)
+            && self.residents.get_mut(&namespace).is_some_and(|keys| keys.remove(key) && keys.is_empty())
+        {
+            self.residents.remove(&namespace);
         }
     }
 }

@@ -5,9 +5,12 @@
 
 pub mod api;
 pub mod api_failure;
+pub mod catalogue;
 pub mod cause;
 pub mod context;
+pub mod criteria;
 pub mod diagnosis;
+pub mod explain;
 pub mod family;
 pub mod finding;
 pub mod guard;
@@ -16,7 +19,6 @@ pub mod lookup;
 mod open_enum;
 pub mod protocol;
 pub mod remedy;
-pub mod thresholds;
 pub mod time;
 pub mod version;
 pub mod view;

@@ -6,15 +6,15 @@ use crate::view::{Kind, Operation, Request};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lookup {
-    /// Watches lag one another, so a Job that is not in the list must be read before it counts as gone.
-    ConfirmGone(ObjectRef),
+    /// Watches lag one another, so a Job or Node that is not in its list must be read before it counts as gone.
+    ConfirmGone(Kind, ObjectRef),
     Probe(Probe),
 }
 
 impl Lookup {
     pub fn object(&self) -> &ObjectRef {
         match self {
-            Self::ConfirmGone(job) => job,
+            Self::ConfirmGone(_, object) => object,
             Self::Probe(probe) => &probe.object,
         }
     }
@@ -31,23 +31,29 @@ pub struct Probe {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FreeingWrite {
     RemoveFinalizer(String),
+    UpdateStatus,
     Delete,
 }
 
 impl Probe {
     pub fn request(&self) -> Request {
-        let operation = match self.write {
-            FreeingWrite::RemoveFinalizer(_) => Operation::Update,
-            FreeingWrite::Delete => Operation::Delete,
+        let (operation, subresource) = match self.write {
+            FreeingWrite::RemoveFinalizer(_) => (Operation::Update, ""),
+            FreeingWrite::UpdateStatus => (Operation::Update, "status"),
+            FreeingWrite::Delete => (Operation::Delete, ""),
         };
-        Request { operation, kind: self.kind, subresource: "" }
+        Request { operation, kind: self.kind, subresource }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProbeResult {
     Accepted,
-    Refused(Blocker),
+    Refused {
+        blocker: Blocker,
+        /// Finds the request in the API server's audit log, which alone tells two mutating webhooks apart.
+        audit_id: Option<uuid::Uuid>,
+    },
     /// It failed for a reason other than admission, such as RBAC.
     Inconclusive,
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::cause::Cause;
+use crate::cause::{Cause, Confidence};
 use crate::finding::{BlindSpot, Finding, ObjectRef};
 use crate::remedy::{Remedy, Risk};
 
@@ -36,6 +36,8 @@ pub struct OpenSession {
 pub struct CollectorStatus {
     pub collector_version: String,
     pub kubernetes_version: Option<String>,
+    /// When the collector first saw that version, which in an outage is before the server hears of it.
+    pub version_seen_at: Option<chrono::DateTime<chrono::Utc>>,
     /// The remedies that the collector's settings allow, and `probe`.
     pub allow: Vec<String>,
     /// Whether its lists of Pods and Jobs are complete and current.
@@ -73,9 +75,11 @@ pub struct Exposure {
 /// collector can clear each one that it is able to judge, and no other.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct OpenFinding {
-    pub kind: String,
-    pub uid: String,
+    pub object: ObjectRef,
     pub cause: Cause,
+    pub culprit: Option<String>,
+    pub confidence: Confidence,
+    pub stuck_since: chrono::DateTime<chrono::Utc>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

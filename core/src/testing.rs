@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::context::Coverage;
+use crate::criteria::Criteria;
 use crate::diagnosis::{Diagnosis, diagnose};
 use crate::finding::Finding;
 use crate::guard::{self, Ruling};
 use crate::index::Index;
 use crate::lookup::{Answer, Lookup, ProbeResult};
 use crate::remedy::Remedy;
-use crate::thresholds::Thresholds;
 use crate::time::{Time, shifted};
 use crate::view::{Kind, Object, TRACKING_FINALIZER};
 
@@ -83,6 +83,24 @@ pub fn condition(kind: &str, holds: bool, minutes: i64) -> Value {
     json!({"status": {"conditions": [{"type": kind, "status": status, "lastTransitionTime": minutes_ago(minutes)}]}})
 }
 
+pub fn in_foreground(minutes: i64) -> Value {
+    deleted(minutes, 0).with(json!({"metadata": {"finalizers": ["foregroundDeletion"]}}))
+}
+
+pub fn warning(kind: &str, uid: &str, reason: &str) -> Value {
+    object("Event", uid).with(json!({"type": "Warning", "reason": reason, "lastTimestamp": now(), "involvedObject": {"kind": kind, "uid": uid}}))
+}
+
+pub fn mounts_claim() -> Value {
+    json!({"spec": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}})
+}
+
+pub fn deleted_claim() -> Value {
+    object("PersistentVolumeClaim", "data")
+        .with(deleted(30, 0))
+        .with(json!({"metadata": {"finalizers": ["kubernetes.io/pvc-protection"]}}))
+}
+
 pub fn node(is_ready: bool) -> Value {
     object("Node", "node").with(condition("Ready", is_ready, 120))
 }
@@ -102,17 +120,17 @@ pub fn endpoints(service: &str, is_ready: bool) -> Value {
 
 pub struct Cluster {
     pub index: Index,
-    pub thresholds: Thresholds,
+    pub criteria: Criteria,
 }
 
 impl Cluster {
     /// Every kind is fully listed, and a Job that is not listed has been read and found gone.
     pub fn of(objects: impl IntoIterator<Item = Value>) -> Self {
         let mut cluster = Self::listed(objects, Coverage::Complete);
-        for want in cluster.diagnosis().wants {
-            if let Lookup::ConfirmGone(job) = want {
-                cluster.index.record(Answer::Gone(job), now());
-            }
+        for _read in ["the Job", "the Node"] {
+            cluster.answer(
+                |want| if let Lookup::ConfirmGone(_, object) = want { Some(Answer::Gone(object)) } else { None },
+            );
         }
         cluster
     }
@@ -123,7 +141,7 @@ impl Cluster {
             index.put(Object::from_value(object["kind"].as_str().unwrap().parse().unwrap(), &object));
         }
         Kind::ALL.iter().for_each(|kind| index.context.set_coverage(*kind, coverage));
-        Self { index, thresholds: Thresholds::default() }
+        Self { index, criteria: Criteria::default() }
     }
 
     pub fn without(mut self, kind: Kind) -> Self {
@@ -132,18 +150,31 @@ impl Cluster {
     }
 
     pub fn probed(mut self, result: ProbeResult) -> Self {
-        for want in self.diagnosis().wants {
-            if let Lookup::Probe(probe) = want {
-                self.index.record(Answer::Probed(probe, result.clone()), now());
+        self.answer(
+            |want| if let Lookup::Probe(probe) = want { Some(Answer::Probed(probe, result.clone())) } else { None },
+        );
+        self
+    }
+
+    pub fn on(mut self, version: &str) -> Self {
+        self.index.context.kubernetes_version = Some(version.to_owned());
+        self
+    }
+
+    fn answer(&mut self, answer: impl Fn(Lookup) -> Option<Answer>) {
+        for key in self.index.keys().map(str::to_owned).collect::<Vec<_>>() {
+            for answer in
+                diagnose(self.index.case(&key, &self.criteria, now()).unwrap()).wants.into_iter().filter_map(&answer)
+            {
+                self.index.record(&key, answer, now());
             }
         }
-        self
     }
 
     /// All the families' diagnoses as one.
     pub fn diagnosis(&self) -> Diagnosis {
         let mut all = Diagnosis::default();
-        for one in self.index.keys().map(|key| diagnose(self.index.case(key, &self.thresholds, now()).unwrap())) {
+        for one in self.index.keys().map(|key| diagnose(self.index.case(key, &self.criteria, now()).unwrap())) {
             all.findings.extend(one.findings);
             all.undecided.extend(one.undecided);
             all.wants.extend(one.wants);
@@ -171,6 +202,6 @@ impl Cluster {
     }
 
     pub fn ruling(&self, remedy: Remedy, uid: &str) -> Ruling {
-        guard::check(self.index.case(uid, &self.thresholds, now()).unwrap(), &remedy, uid)
+        guard::check(self.index.case(uid, &self.criteria, now()).unwrap(), &remedy, uid)
     }
 }

@@ -21,3 +21,11 @@ pub fn after(time: Time, period: std::time::Duration) -> Time {
 pub fn stamp(time: Time) -> String {
     time.to_rfc3339_opts(SecondsFormat::Secs, true)
 }
+
+/// Such as `90s`, `1h30m` or `7d`.
+pub fn parse_duration(text: &str) -> Result<std::time::Duration, String> {
+    if text.contains('M') {
+        return Err("M would mean months; minutes are m".to_owned());
+    }
+    humantime::parse_duration(text).map_err(|error| error.to_string())
+}

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// The three numbers alone: a vendor's suffix looks like a pre-release, and must not rank lower.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::DeserializeFromStr)]
 pub struct Version {
     pub major: u32,
     pub minor: u32,
@@ -12,6 +12,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub fn branch(&self) -> (u32, u32) {
+        (self.major, self.minor)
+    }
+
     /// `"1.22"` for 1.22.4.
     pub fn minor_name(&self) -> String {
         format!("{}.{}", self.major, self.minor)

@@ -5,6 +5,9 @@
 //! or null ones take their default, so one set of views serves every Kubernetes version.
 
 mod admission;
+mod container;
+mod cron_job;
+mod hints;
 mod job;
 mod lenient;
 mod meta;
@@ -13,10 +16,13 @@ mod read;
 mod selector;
 mod surroundings;
 
-pub use admission::{Operation, Request, Rule, ServiceRef, Webhook, WebhookConfiguration};
-pub use job::{CronJob, Job, Outcome};
+pub use admission::{Binding, Operation, Policy, Request, Rule, ServiceRef, Subject, Webhook, WebhookConfiguration};
+pub use container::{Container, ContainerStatus, Terminated};
+pub use cron_job::CronJob;
+pub use hints::Hints;
+pub use job::{Job, Outcome};
 pub use meta::{Condition, Labels, Meta, OwnerRef};
-pub use pod::{Phase, Pod, TRACKING_FINALIZER};
+pub use pod::{Phase, Pod, RestartPolicy, TRACKING_FINALIZER};
 pub use read::{Object, Unreadable};
 pub use selector::Selector;
 pub use surroundings::{Claim, EndpointSlice, Event, Namespace, Node};
@@ -36,26 +42,47 @@ pub enum Kind {
     EndpointSlice,
     ValidatingWebhookConfiguration,
     MutatingWebhookConfiguration,
+    ValidatingAdmissionPolicy,
+    ValidatingAdmissionPolicyBinding,
 }
 
 impl Kind {
     pub const ALL: &[Self] = Self::VARIANTS;
+
+    pub const ADMISSION: [Self; 4] = [
+        Self::ValidatingWebhookConfiguration,
+        Self::MutatingWebhookConfiguration,
+        Self::ValidatingAdmissionPolicy,
+        Self::ValidatingAdmissionPolicyBinding,
+    ];
 
     pub fn group(self) -> &'static str {
         match self {
             Self::Pod | Self::Node | Self::Namespace | Self::PersistentVolumeClaim | Self::Event => "",
             Self::Job | Self::CronJob => "batch",
             Self::EndpointSlice => "discovery.k8s.io",
-            Self::ValidatingWebhookConfiguration | Self::MutatingWebhookConfiguration => "admissionregistration.k8s.io",
+            Self::ValidatingWebhookConfiguration
+            | Self::MutatingWebhookConfiguration
+            | Self::ValidatingAdmissionPolicy
+            | Self::ValidatingAdmissionPolicyBinding => "admissionregistration.k8s.io",
         }
     }
 
     /// The name in API paths and RBAC rules.
     pub fn resource(self) -> String {
-        format!("{}s", self.to_string().to_lowercase())
+        format!("{}s", self.to_string().to_lowercase()).replace("policys", "policies")
     }
 
-    /// Pods and Jobs make up families. Every other kind is context.
+    /// These make up families. Every other kind is context.
+    pub fn can_be_stuck(self) -> bool {
+        self.is_workload() || self == Self::CronJob
+    }
+
+    /// Read only in the namespaces that are in scope. A webhook's endpoints can be in any.
+    pub fn is_scoped(self) -> bool {
+        self.can_be_stuck() || matches!(self, Self::PersistentVolumeClaim | Self::Event)
+    }
+
     pub fn is_workload(self) -> bool {
         matches!(self, Self::Pod | Self::Job)
     }

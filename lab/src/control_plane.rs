@@ -18,7 +18,7 @@ use crate::wait::until_true;
 pub const VERSIONS: [&str; 3] = ["1.22.4", "1.30.3", "1.34.3"];
 pub const NODE: &str = "node-1";
 pub const COLLECTOR_USER: &str = "unstick-collector";
-pub const CONTROLLER_USER: &str = "controller-manager";
+pub const CONTROLLER_USER: &str = "system:kube-controller-manager";
 
 pub struct ControlPlane {
     pub version: &'static str,
@@ -27,6 +27,7 @@ pub struct ControlPlane {
     programs: PathBuf,
     port: u16,
     etcd_url: String,
+    scheduler: Option<Process>,
     controllers: Option<Process>,
     api_server: Option<Process>,
     _etcd: Process,
@@ -56,11 +57,21 @@ impl ControlPlane {
         let port = free_port();
         let api = write_credentials(&folder, &format!("https://127.0.0.1:{port}"))?;
         let (etcd, etcd_url) = start_etcd(&etcd_programs, &folder)?;
-        let mut plane =
-            Self { version, api, programs, port, etcd_url, controllers: None, api_server: None, _etcd: etcd, folder };
+        let mut plane = Self {
+            version,
+            api,
+            programs,
+            port,
+            etcd_url,
+            scheduler: None,
+            controllers: None,
+            api_server: None,
+            _etcd: etcd,
+            folder,
+        };
         plane.start_api_server().await?;
         plane.start_controllers()?;
-        plane.add_node().await?;
+        plane.add_node(NODE, true).await?;
         plane.grant_collector().await?;
         Ok(plane)
     }
@@ -71,7 +82,7 @@ impl ControlPlane {
 
     /// Has the rights that the manual lists for a collector with every remedy, and no others.
     pub fn collector_kubeconfig(&self) -> PathBuf {
-        self.folder.path(&format!("{COLLECTOR_USER}.kubeconfig"))
+        self.folder.path(&kubeconfig_name(COLLECTOR_USER))
     }
 
     /// This version's kubectl, as a cluster admin.
@@ -126,14 +137,22 @@ impl ControlPlane {
     }
 
     pub fn start_controllers(&mut self) -> Result<()> {
-        let kubeconfig =
-            format!("--kubeconfig={}", self.folder.path(&format!("{CONTROLLER_USER}.kubeconfig")).display());
+        let kubeconfig = format!("--kubeconfig={}", self.folder.path(&kubeconfig_name(CONTROLLER_USER)).display());
         let fixed = [
             "--leader-elect=false",
             "--secure-port=0",
-            "--controllers=job,cronjob,garbagecollector,ttl-after-finished,namespace,podgc",
+            "--controllers=job,cronjob,garbagecollector,ttl-after-finished,namespace,podgc,pvc-protection",
         ];
         self.controllers = Some(self.spawn("kube-controller-manager", &[kubeconfig], &fixed)?);
+        Ok(())
+    }
+
+    pub fn start_scheduler(&mut self) -> Result<()> {
+        let kubeconfig = format!("--kubeconfig={}", self.admin_kubeconfig().display());
+        // 1.22 would also listen on a fixed insecure port.
+        let insecure = self.version.starts_with("1.22.").then(|| "--port=0".to_owned());
+        let flags: Vec<String> = [kubeconfig].into_iter().chain(insecure).collect();
+        self.scheduler = Some(self.spawn("kube-scheduler", &flags, &["--leader-elect=false", "--secure-port=0"])?);
         Ok(())
     }
 
@@ -147,12 +166,12 @@ impl ControlPlane {
         Process::spawn(&mut command, &self.folder.path(&format!("{program}.log")), Signal::SIGKILL)
     }
 
-    async fn add_node(&self) -> Result<()> {
+    pub async fn add_node(&self, name: &str, is_ready: bool) -> Result<()> {
         let status = json!({
-            "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": crate::kubelet::now()}],
+            "conditions": [{"type": "Ready", "status": if is_ready { "True" } else { "Unknown" }, "lastTransitionTime": crate::kubelet::now()}],
             "nodeInfo": {"kubeletVersion": format!("v{}", self.version), "containerRuntimeVersion": "containerd://1.7.22"},
         });
-        self.api.create("/api/v1/nodes", json!({"metadata": {"name": NODE}, "status": status})).await.map(drop)
+        self.api.create("/api/v1/nodes", json!({"metadata": {"name": name}, "status": status})).await.map(drop)
     }
 
     async fn grant_collector(&self) -> Result<()> {
@@ -178,6 +197,10 @@ impl ControlPlane {
         })
         .await
     }
+}
+
+fn kubeconfig_name(user: &str) -> String {
+    format!("{}.kubeconfig", user.trim_start_matches("system:"))
 }
 
 fn start_etcd(programs: &Path, folder: &Scratch) -> Result<(Process, String)> {
@@ -212,7 +235,7 @@ fn write_credentials(folder: &Scratch, url: &str) -> Result<Api> {
             "users": [{"name": user, "user": {"token": token}}],
             "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": user}}],
         });
-        folder.write(&format!("{user}.kubeconfig"), kubeconfig)?;
+        folder.write(&kubeconfig_name(user), kubeconfig)?;
     }
     Api::new(url, &users[0].2, &pki.authority)
 }

@@ -55,8 +55,12 @@ impl Scene {
         }
         api.create(&api::jobs(name), json!({"metadata": {"name": "work"}, "spec": spec})).await?;
         let pod = until("the Job has a Pod", async || Ok(api.items(&api::pods(name)).await?.pop())).await?;
-        let pod = format!("{}/{}", api::pods(name), pod["metadata"]["name"].as_str().context("a Pod has a name")?);
-        Ok(Self { api: api.clone(), namespace: name.to_owned(), job: format!("{}/work", api::jobs(name)), pod })
+        Ok(Self::named(api, name, pod["metadata"]["name"].as_str().context("a Pod has a name")?))
+    }
+
+    pub fn named(api: &Api, namespace: &str, pod: &str) -> Self {
+        let (job, pod) = (format!("{}/work", api::jobs(namespace)), format!("{}/{pod}", api::pods(namespace)));
+        Self { api: api.clone(), namespace: namespace.to_owned(), job, pod }
     }
 
     pub async fn running(api: &Api, name: &str, spec: Value) -> Result<Self> {
@@ -160,7 +164,7 @@ impl Scene {
     }
 
     /// A garbage collector that is still starting may not know the Pod yet, and lets its Job go.
-    async fn until_garbage_is_collected(&self) -> Result<()> {
+    pub async fn until_garbage_is_collected(&self) -> Result<()> {
         let maps = format!("/api/v1/namespaces/{}/configmaps", self.namespace);
         let owner = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": uuid::Uuid::nil()});
         self.api.create(&maps, json!({"metadata": {"name": "garbage", "ownerReferences": [owner]}})).await?;

@@ -35,7 +35,7 @@ pub struct Webhooks {
 /// A registration, for one namespace.
 pub struct Hook {
     pub name: String,
-    path: String,
+    pub path: String,
 }
 
 impl Webhooks {

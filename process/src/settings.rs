@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use clap::{Arg, Command};
 use config::{Config, File, FileFormat, Value, ValueKind};
+use unstick_core::catalogue::Catalogue;
+use unstick_core::time::parse_duration;
 
 pub struct Setting {
     name: &'static str,
@@ -123,16 +125,14 @@ fn as_text(value: &Value) -> String {
     }
 }
 
-pub fn duration(text: &str) -> Result<Duration, String> {
-    if text.contains('M') {
-        return Err("M would mean months; minutes are m".to_owned());
-    }
-    humantime::parse_duration(text).map_err(|error| error.to_string())
+/// The built-in known issues, with those of the TOML file at this path.
+pub fn catalogue(path: &str) -> Result<Catalogue, String> {
+    Catalogue::default().with(&std::fs::read_to_string(path).map_err(|error| error.to_string())?)
 }
 
 pub fn duration_between(least: u64, most: u64) -> impl Fn(&str) -> Result<Duration, String> {
     let [least, most] = [least, most].map(Duration::from_secs);
-    move |text| match duration(text)? {
+    move |text| match parse_duration(text)? {
         period if (least..=most).contains(&period) => Ok(period),
         _ => Err(format!("not between {} and {}", humantime::format_duration(least), humantime::format_duration(most))),
     }

@@ -5,6 +5,7 @@ use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
 use sqlx::PgPool;
 use unstick_core::api::{FindingState, FleetFinding, Page};
+use unstick_core::catalogue::Catalogue;
 use unstick_core::cause::{Cause, Severity};
 use unstick_core::protocol::OpenFinding;
 use utoipa::IntoParams;
@@ -50,10 +51,11 @@ struct FindingFilters {
 async fn list_findings(
     _: Viewer,
     pool: Data<PgPool>,
+    catalogue: Data<Catalogue>,
     Filters(filters): Filters<FindingFilters>,
     paging: Paging,
 ) -> Result<Json<Page<FleetFinding>>> {
-    listing()
+    let mut page: Json<Page<FleetFinding>> = listing()
         .only(filters.state.map(|state| match state {
             FindingState::Open => "f.resolved_at IS NULL",
             FindingState::Resolved => "f.resolved_at IS NOT NULL",
@@ -65,14 +67,23 @@ async fn list_findings(
         .filter("f.minor =", filters.minor)
         .filter("f.incident_id =", filters.incident_id)
         .page::<Uuid, _>(&**pool, &paging)
-        .await
+        .await?;
+    page.items.iter_mut().for_each(|found| found.finding.known_issues = catalogue.leads(&found.finding));
+    Ok(page)
 }
 
 /// Show a finding
 #[utoipa::path(tag = "findings", responses((status = OK, description = "The finding.", body = FleetFinding)))]
 #[get("/findings/{id}")]
-async fn get_finding(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<FleetFinding>> {
-    listing().one(&**pool, "finding", *id).await.map(Json)
+async fn get_finding(
+    _: Viewer,
+    pool: Data<PgPool>,
+    catalogue: Data<Catalogue>,
+    id: Path<Uuid>,
+) -> Result<Json<FleetFinding>> {
+    let mut found: FleetFinding = listing().one(&**pool, "finding", *id).await?;
+    found.finding.known_issues = catalogue.leads(&found.finding);
+    Ok(Json(found))
 }
 
 /// List the findings that are open in the caller's cluster
@@ -83,13 +94,9 @@ async fn list_own_open_findings(
     pool: Data<PgPool>,
     paging: Paging,
 ) -> Result<Json<Page<OpenFinding>>> {
-    Listing::new(
-        "jsonb_build_object('kind', report #> '{object,kind}', 'uid', uid, 'cause', cause)",
-        "findings f",
-        "f.id",
-    )
-    .only(Some("resolved_at IS NULL"))
-    .filter("cluster_id =", Some(collector.cluster_id))
-    .page::<Uuid, _>(&**pool, &paging)
-    .await
+    Listing::new("report - 'evidence' - 'advice' - 'remedies'", "findings f", "f.id")
+        .only(Some("resolved_at IS NULL"))
+        .filter("cluster_id =", Some(collector.cluster_id))
+        .page::<Uuid, _>(&**pool, &paging)
+        .await
 }

@@ -13,6 +13,7 @@ mod health;
 mod http;
 mod incidents;
 mod ingest;
+mod known_issues;
 mod principals;
 mod remediations;
 mod routes;

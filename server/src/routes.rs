@@ -13,7 +13,10 @@ use utoipa_actix_web::{AppExt, scope};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::http::{Error, PROBLEM_JSON};
-use crate::{audit, auth, clusters, collectors, findings, health, incidents, ingest, principals, remediations, stats};
+use crate::{
+    audit, auth, clusters, collectors, findings, health, incidents, ingest, known_issues, principals, remediations,
+    stats,
+};
 
 const API: &str = "/api/v1";
 
@@ -46,6 +49,7 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .configure(findings::routes)
         .configure(incidents::routes)
         .configure(stats::routes)
+        .configure(known_issues::routes)
         .configure(remediations::routes)
         .configure(audit::routes)
         .configure(collectors::routes)

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use secrecy::SecretString;
 use sqlx::postgres::PgConnectOptions;
+use unstick_core::catalogue::Catalogue;
 use unstick_process::logging::{self, EnvFilter, LOG};
 use unstick_process::settings::{self, Setting, Sources, duration_between};
 
@@ -24,6 +25,8 @@ const SINGLE_OPERATOR: Setting =
     Setting::new("UNSTICK_SINGLE_OPERATOR", "true to let a person approve their own low-risk plans, or false")
         .or("false");
 
+const KNOWN_ISSUES: Setting = Setting::new("UNSTICK_KNOWN_ISSUES", "a TOML file of known issues to add");
+
 const DAY: u64 = 86_400;
 
 pub struct Settings {
@@ -31,6 +34,7 @@ pub struct Settings {
     pub database: DatabaseSettings,
     pub admin_token: Option<SecretString>,
     pub rules: Rules,
+    pub catalogue: Catalogue,
 }
 
 pub enum DatabaseSettings {
@@ -67,6 +71,7 @@ impl Settings {
                 &APPROVAL_TTL,
                 &VERIFY_WITHIN,
                 &SINGLE_OPERATOR,
+                &KNOWN_ISSUES,
                 &LOG,
             ],
         )?;
@@ -85,6 +90,7 @@ impl Settings {
             listen: sources.required(&LISTEN, address)?,
             database,
             admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
+            catalogue: sources.optional(&KNOWN_ISSUES, settings::catalogue)?.unwrap_or_default(),
             rules: Rules {
                 approval_ttl: sources.required(&APPROVAL_TTL, duration_between(1, 30 * DAY))?,
                 verify_within: sources.required(&VERIFY_WITHIN, duration_between(1, DAY))?,

@@ -11,7 +11,7 @@ use crate::{principals, remediations, routes};
 
 /// Serves until Ctrl-C or SIGTERM.
 pub async fn run() -> anyhow::Result<()> {
-    let (Settings { listen, database, admin_token, rules }, log_filter) = Settings::load()?;
+    let (Settings { listen, database, admin_token, rules, catalogue }, log_filter) = Settings::load()?;
     unstick_process::logging::init(log_filter);
     unstick_process::install_tls_provider();
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
@@ -27,10 +27,11 @@ pub async fn run() -> anyhow::Result<()> {
     principals::ensure_admin(&pool, admin_token).await.context("cannot set up the principal admin")?;
 
     let signals = Data::new(Signals::default());
-    let shared = (Data::new(pool.clone()), Data::new(rules), signals.clone());
+    let shared = (Data::new(pool.clone()), Data::new(rules), Data::new(catalogue), signals.clone());
     let closing = signals.clone();
     let server = HttpServer::new(move || {
-        routes::app().app_data(shared.0.clone()).app_data(shared.1.clone()).app_data(shared.2.clone())
+        let (pool, rules, catalogue, signals) = shared.clone();
+        routes::app().app_data(pool).app_data(rules).app_data(catalogue).app_data(signals)
     })
     // A collector's death is then noticed at once, and its standby can take over.
     .h1_allow_half_closed(false)

@@ -53,7 +53,7 @@ async fn get_stats(
         Some(FindingState::Resolved) => "f.resolved_at IS NOT NULL",
         None => "true",
     };
-    let skipped = paging.cursor::<u32>()?.unwrap_or(0) as usize;
+    let skipped = paging.offset()?;
     let mut query = QueryBuilder::new(format!(
         "SELECT to_jsonb(s) FROM (
              SELECT {columns}, count(*) AS findings, count(DISTINCT f.incident_id) AS incidents, count(DISTINCT f.cluster_id) AS clusters
@@ -64,8 +64,7 @@ async fn get_stats(
         limit = paging.limit() + 1,
     ));
     let rows: Vec<types::Json<Stat>> = query.build_query_scalar().fetch_all(&**pool).await?;
-    let next = (rows.len() > paging.limit()).then(|| (skipped + paging.limit()).to_string());
-    Ok(Json(Page { items: rows.into_iter().take(paging.limit()).map(|row| row.0).collect(), next }))
+    paging.by_offset(rows.into_iter().map(|row| row.0).collect())
 }
 
 fn dimensions(group_by: &str) -> Result<Vec<(&'static str, &'static str)>> {

@@ -7,6 +7,7 @@ use std::io::{BufReader, Read};
 use anyhow::{Result, anyhow, bail};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
+use unstick_core::finding::ObjectRef;
 use unstick_core::view::{Kind, Object};
 
 use super::{SAVE_WITH, redaction};
@@ -19,6 +20,8 @@ pub struct Haul {
     pub objects: Vec<Object>,
     /// The kinds of which an object, or an empty list, was seen.
     pub kinds: HashSet<Kind>,
+    /// The Pods that no rule looks at.
+    pub bystanders: Vec<ObjectRef>,
     pub documents: usize,
     pub readable: usize,
 }
@@ -27,6 +30,7 @@ impl Haul {
     pub fn merge(&mut self, other: Self) {
         self.objects.extend(other.objects);
         self.kinds.extend(other.kinds);
+        self.bystanders.extend(other.bystanders);
         self.documents += other.documents;
         self.readable += other.readable;
     }
@@ -40,8 +44,9 @@ impl Haul {
             None => Object::from_value(kind, &value),
         };
         self.readable += usize::from(!matches!(object, Object::Unreadable(_)));
-        if !matches!(&object, Object::Pod(pod) if !pod.can_be_stuck()) {
-            self.objects.push(object);
+        match object {
+            Object::Pod(pod) if !pod.matters() => self.bystanders.push(pod.reference()),
+            object => self.objects.push(object),
         }
     }
 }

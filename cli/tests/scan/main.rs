@@ -1,6 +1,7 @@
 //! `unstick scan` on files. The lab's tests run it on live clusters.
 
 mod cases;
+mod explain;
 mod files;
 
 use std::io::Write;

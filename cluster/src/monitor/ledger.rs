@@ -2,9 +2,9 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
 use unstick_core::cause::Cause;
-use unstick_core::finding::Finding;
+use unstick_core::criteria::Criteria;
+use unstick_core::finding::{Finding, ObjectRef};
 use unstick_core::protocol::{Observation, OpenFinding};
-use unstick_core::thresholds::Thresholds;
 use unstick_core::time::{Time, after};
 
 /// What the server holds open, by root UID. It keeps a hash of each finding and not the finding.
@@ -15,11 +15,11 @@ pub(super) struct Ledger {
 }
 
 struct Entry {
-    kind: String,
-    cause: Cause,
+    open: OpenFinding,
     /// `None` for a finding of an earlier session.
     fingerprint: Option<u64>,
-    other_cause_since: Option<Time>,
+    /// Since when the diagnosis has given another cause or culprit.
+    differs_since: Option<Time>,
 }
 
 pub(super) enum Verdict {
@@ -31,7 +31,7 @@ pub(super) enum Verdict {
 impl Ledger {
     pub fn adopt(&mut self, open: Vec<OpenFinding>) {
         let entry =
-            |OpenFinding { kind, uid, cause }| (uid, Entry { kind, cause, fingerprint: None, other_cause_since: None });
+            |open: OpenFinding| (open.object.uid.clone(), Entry { open, fingerprint: None, differs_since: None });
         self.entries = open.into_iter().map(entry).collect();
     }
 
@@ -39,38 +39,42 @@ impl Ledger {
         self.entries.keys().map(String::as_str)
     }
 
-    pub fn kind_of(&self, uid: &str) -> Option<&str> {
-        self.entries.get(uid).map(|entry| entry.kind.as_str())
+    pub fn root(&self, uid: &str) -> Option<&ObjectRef> {
+        self.entries.get(uid).map(|entry| &entry.open.object)
     }
 
     pub fn clear(&mut self, uid: &str) -> Option<Observation> {
         self.entries.remove_entry(uid).map(|(uid, _)| Observation::Cleared { uid })
     }
 
-    pub fn record(&mut self, finding: Finding, thresholds: &Thresholds, now: Time) -> Verdict {
+    /// `sees_all` is whether every kind could be listed.
+    pub fn record(&mut self, finding: Finding, criteria: &Criteria, sees_all: bool, now: Time) -> Verdict {
         let fingerprint = Some(self.hasher.hash_one(&finding));
-        if let Some(entry) = self.entries.get_mut(&finding.object.uid) {
+        if let Some(Entry { open, fingerprint: known, differs_since }) = self.entries.get_mut(&finding.object.uid) {
+            let is_same = (&open.cause, &open.culprit) == (&finding.cause, &finding.culprit);
+            let is_sharper = finding.confidence > open.confidence
+                && (open.cause == Cause::Unexplained || finding.cause == Cause::AdmissionBlocked);
+            let is_new_trouble = finding.stuck_since > open.stuck_since;
+            if !is_same && !sees_all && finding.confidence < open.confidence {
+                // A failed list proves nothing.
+                return Verdict::Unchanged;
+            }
             // Once a cause is mended, the object stays until its controller retries. That wait must
             // not rewrite the finding, so another cause has to last a threshold of its own.
-            let is_sharper = entry.cause == Cause::Unexplained || finding.cause == Cause::AdmissionBlocked;
-            if entry.cause != finding.cause && !is_sharper {
-                let believed = after(*entry.other_cause_since.get_or_insert(now), thresholds.stuck_after);
+            if !is_same && !is_sharper && !is_new_trouble {
+                let believed = after(*differs_since.get_or_insert(now), criteria.stuck_after.of(&finding.cause));
                 if believed > now {
                     return Verdict::HoldUntil(believed);
                 }
             }
-            entry.other_cause_since = None;
-            if entry.fingerprint == fingerprint {
+            *differs_since = None;
+            if *known == fingerprint {
                 return Verdict::Unchanged;
             }
         }
-        let entry = Entry {
-            kind: finding.object.kind.clone(),
-            cause: finding.cause.clone(),
-            fingerprint,
-            other_cause_since: None,
-        };
-        self.entries.insert(finding.object.uid.clone(), entry);
+        let Finding { object, cause, culprit, confidence, stuck_since, .. } = finding.clone();
+        let open = OpenFinding { object, cause, culprit, confidence, stuck_since };
+        self.entries.insert(open.object.uid.clone(), Entry { open, fingerprint, differs_since: None });
         Verdict::Report(Observation::Stuck { finding: Box::new(finding) })
     }
 }

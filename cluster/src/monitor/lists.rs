@@ -7,6 +7,8 @@ use crate::Error;
 
 /// An API server that is starting answers 403 until it has loaded its RBAC rules.
 const REFUSALS_TO_BELIEVE: u32 = 3;
+/// Any other error counts for this much less, since it usually passes.
+const FAULTS_PER_REFUSAL: u32 = 4;
 
 /// How the list of each kind stands.
 #[derive(Default)]
@@ -15,8 +17,8 @@ pub(super) struct Lists(BTreeMap<Kind, List>);
 #[derive(Default)]
 struct List {
     is_complete: bool,
-    /// Error replies since the list was last complete.
-    refusals: u32,
+    /// Error replies in a row. A list that succeeds does not end the row, as its watch may still be refused.
+    faults: u32,
     error: Option<Error>,
 }
 
@@ -26,13 +28,18 @@ impl Lists {
     }
 
     pub fn ended(&mut self, kind: Kind) {
-        self.0.insert(kind, List { is_complete: true, ..List::default() });
+        let list = self.0.entry(kind).or_default();
+        (list.is_complete, list.error) = (true, None);
     }
 
     pub fn failed(&mut self, kind: Kind, error: &Error) {
         let list = self.0.entry(kind).or_default();
         list.is_complete = false;
-        list.refusals = if error.code().is_some() { list.refusals + 1 } else { 0 };
+        list.faults = match error.code() {
+            None | Some(410) => 0,
+            Some(403 | 404) => list.faults + FAULTS_PER_REFUSAL,
+            Some(_) => list.faults + 1,
+        };
         // A watch that has expired is routine.
         list.error = Some(error.clone()).filter(|error| error.code() != Some(410));
     }
@@ -41,7 +48,11 @@ impl Lists {
     /// change and change back.
     pub fn are_settled(&self) -> bool {
         self.0.len() == Kind::ALL.len()
-            && self.0.values().all(|list| list.is_complete || list.refusals >= REFUSALS_TO_BELIEVE)
+            && self.0.values().all(|list| list.is_complete || list.faults >= REFUSALS_TO_BELIEVE * FAULTS_PER_REFUSAL)
+    }
+
+    pub fn are_complete(&self) -> bool {
+        self.0.values().all(|list| list.is_complete)
     }
 
     pub fn are_observing(&self) -> bool {

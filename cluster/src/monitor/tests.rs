@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use unstick_core::api_failure::ApiFailure;
-use unstick_core::cause::Cause;
+use unstick_core::cause::{Cause, Confidence};
 use unstick_core::view::{Object, TRACKING_FINALIZER};
 
 use super::*;
@@ -14,7 +14,7 @@ struct Rig {
 impl Rig {
     fn listing(objects: &[Value]) -> Self {
         let mut rig =
-            Self { monitor: Monitor::new(Thresholds::default(), false), now: "2025-03-01T12:00:00Z".parse().unwrap() };
+            Self { monitor: Monitor::new(Criteria::default(), false), now: "2025-03-01T12:00:00Z".parse().unwrap() };
         Kind::ALL.iter().for_each(|kind| rig.list(*kind, objects));
         rig
     }
@@ -106,16 +106,16 @@ fn a_state_that_a_controller_passes_through_is_not_reported() {
     rig.change(Change::Updated, &job(&["a"]));
     assert_eq!(rig.over(1), NOTHING);
     rig.change(Change::Deleted, &pod("a", "Succeeded", "11:00"));
-    assert_eq!(rig.over(3600), NOTHING);
+    assert_eq!(rig.over(300), NOTHING);
 }
 
 #[test]
-fn a_mended_cause_stays_on_record_until_another_has_lasted_a_threshold() {
+fn a_mended_culprit_stays_on_record_until_its_absence_has_lasted_a_threshold() {
     let mut rig = Rig::listing(&blocked());
     rig.over(0);
     rig.change(Change::Deleted, &webhook());
     assert_eq!(rig.over(590), NOTHING);
-    assert_eq!(rig.over(20), ["a unexplained"]);
+    assert_eq!(rig.over(20), ["a admission-blocked"]);
 }
 
 #[test]
@@ -140,13 +140,42 @@ fn a_failed_unfinished_or_unreadable_list_clears_nothing() {
 }
 
 #[test]
+fn a_side_kind_that_cannot_be_watched_neither_rewrites_a_finding_nor_stops_the_rest() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    for _ in 0..3 {
+        rig.list(Kind::ValidatingWebhookConfiguration, &blocked());
+        rig.monitor.lose(
+            Kind::ValidatingWebhookConfiguration,
+            &Error::Api(ApiFailure { code: 403, blocker: None }),
+            rig.now,
+        );
+    }
+    assert_eq!((rig.over(7200), rig.monitor.status().observing), (vec![], true));
+}
+
+#[test]
+fn a_list_of_other_namespaces_clears_nothing() {
+    let mut rig = Rig::listing(&blocked());
+    rig.over(0);
+    rig.monitor.criteria.scope.namespaces = "other".parse().unwrap();
+    rig.list(Kind::Pod, &[]);
+    assert_eq!(rig.over(60), NOTHING);
+}
+
+#[test]
 fn a_whole_set_clears_only_what_could_be_judged() {
     let pods =
         [pod("stuck", "Succeeded", "11:00"), pod("timing", "Succeeded", "11:59"), pod("well", "Running", "11:00")];
     let mut rig = Rig::listing(&[&pods[..], &[job(&["stuck", "timing"]), webhook()]].concat());
     rig.over(0);
-    let open =
-        |(kind, uid): (&str, &str)| OpenFinding { kind: kind.into(), uid: uid.into(), cause: Cause::AdmissionBlocked };
+    let open = |(kind, uid): (&str, &str)| OpenFinding {
+        object: ObjectRef { kind: kind.into(), uid: uid.into(), ..ObjectRef::default() },
+        cause: Cause::AdmissionBlocked,
+        culprit: Some("webhook/w".into()),
+        confidence: Confidence::Likely,
+        stuck_since: Time::MIN_UTC,
+    };
     let inherited =
         [("Pod", "stuck"), ("Pod", "timing"), ("Pod", "well"), ("Pod", "gone"), ("Workflow", "of a newer collector")];
     rig.monitor.adopt(inherited.map(open).into(), rig.now);

@@ -1,13 +1,15 @@
 use std::time::Duration;
 
 use super::Lead;
+use crate::cause::Cause;
 use crate::context::{Context, Coverage};
+use crate::criteria::Criteria;
 use crate::family::Family;
 use crate::finding::ObjectRef;
+use crate::index::Index;
 use crate::lookup::{Probe, ProbeResult};
-use crate::thresholds::Thresholds;
 use crate::time::{Time, after};
-use crate::view::{Job, Kind, Meta};
+use crate::view::{CronJob, Job, Kind, Meta};
 
 /// A policy engine's rules change without any change to its webhook configuration.
 const PROBE_AGAIN_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -15,11 +17,13 @@ const PROBE_AGAIN_AFTER: Duration = Duration::from_secs(5 * 60);
 /// Everything that a diagnosis or a guard may look at.
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
-    /// The UID of the Job, or of the lone Pod.
+    /// The UID of the Job, the CronJob or the lone Pod.
     pub key: &'a str,
     pub family: &'a Family,
+    /// For the few relatives in other families: a CronJob and its Jobs, and a claim's other users.
+    pub(crate) index: &'a Index,
     pub context: &'a Context,
-    pub thresholds: &'a Thresholds,
+    pub criteria: &'a Criteria,
     pub now: Time,
 }
 
@@ -28,32 +32,57 @@ pub(crate) enum Owner<'a> {
     /// The Pod names none.
     None,
     Job(&'a Job),
-    /// A read found no Job with this UID, or a file has none.
-    Gone(ObjectRef),
-    /// Missing from a complete list, which may only be lagging.
-    Unlisted(ObjectRef),
-    /// Unreadable, or Jobs could not be listed.
-    Unknown(ObjectRef),
+    Absent(ObjectRef, Absence),
+}
+
+/// What it means that an object is not in the index.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absence {
+    /// A read found none.
+    Confirmed,
+    /// A file has none.
+    Assumed,
+    /// It is missing from a complete list, which may only be lagging.
+    Unconfirmed,
+    /// It is unreadable, or its kind could not be listed.
+    Unknown,
 }
 
 impl<'a> Case<'a> {
     /// The metadata of the member that has this UID.
     pub fn metadata(&self, uid: &str) -> Option<&'a Meta> {
-        let job = self.family.job().map(|job| &job.metadata).filter(|job| job.uid == uid);
-        job.or_else(|| Some(&self.family.pod(uid)?.metadata))
+        let head =
+            self.family.job().map(|job| &job.metadata).or(self.family.cron_job().map(|cron_job| &cron_job.metadata));
+        head.filter(|head| head.uid == uid).or_else(|| Some(&self.family.pod(uid)?.metadata))
     }
 
     pub(crate) fn owner(&self) -> Owner<'a> {
-        if let Some(job) = self.family.job() {
-            return Owner::Job(job);
+        match (self.family.job(), self.family.named_job()) {
+            (Some(job), _) => Owner::Job(job),
+            (None, Some(job)) => Owner::Absent(job.clone(), self.absence(Kind::Job, &job)),
+            (None, None) => Owner::None,
         }
-        let Some(job) = self.family.named_job() else { return Owner::None };
-        match self.context.coverage(Kind::Job) {
-            _ if self.family.unreadable.contains(self.key) => Owner::Unknown(job),
-            _ if self.family.job_confirmed_gone => Owner::Gone(job),
-            Coverage::Dump => Owner::Gone(job),
-            Coverage::Complete => Owner::Unlisted(job),
-            Coverage::Unknown => Owner::Unknown(job),
+    }
+
+    /// The CronJob that started the family's Job.
+    pub(crate) fn cron_job(&self) -> Option<&'a CronJob> {
+        self.index.cron_job(&self.family.job()?.metadata.controller()?.uid)
+    }
+
+    pub(crate) fn absence(&self, kind: Kind, object: &ObjectRef) -> Absence {
+        let is_namesake = |other: &ObjectRef| (&other.kind, &other.name) == (&object.kind, &object.name);
+        let is_unreadable = || {
+            self.context
+                .unreadable()
+                .filter_map(|spot| spot.object.as_ref())
+                .any(|other| is_namesake(other) && (kind == Kind::Node || other.namespace == object.namespace))
+        };
+        match self.context.coverage(kind) {
+            _ if self.context.coverage_of_all(kind) == Coverage::Unknown && is_unreadable() => Absence::Unknown,
+            _ if self.family.gone.contains(object) => Absence::Confirmed,
+            Coverage::Dump => Absence::Assumed,
+            Coverage::Complete => Absence::Unconfirmed,
+            Coverage::Unknown => Absence::Unknown,
         }
     }
 
@@ -62,8 +91,52 @@ impl<'a> Case<'a> {
         self.context.coverage(Kind::Pod) != Coverage::Unknown && self.family.unreadable.is_empty()
     }
 
+    /// The object, and then those whose annotations it inherits, nearest first.
+    fn lineage<'m>(&self, object: &'m Meta) -> impl Iterator<Item = &'m Meta>
+    where
+        'a: 'm,
+    {
+        let job = self.family.job().map(|job| &job.metadata);
+        let cron_job = self.cron_job().map(|cron_job| &cron_job.metadata);
+        let namespace = self.context.namespace(&object.namespace).map(|namespace| &namespace.metadata);
+        [Some(object), job, cron_job, namespace].into_iter().flatten()
+    }
+
+    /// Why the object is not judged, if it is not.
+    pub(crate) fn exclusion(&self, object: &Meta) -> Option<String> {
+        let scope = &self.criteria.scope;
+        let job = self.family.job().map(|job| &job.metadata);
+        if !scope.lists(&object.namespace) || scope.excludes(&object.namespace) {
+            Some(format!("namespace {} is out of scope", object.namespace))
+        } else if !scope.selector.selects_by(|key| object.labels.get(key).or_else(|| job?.labels.get(key))) {
+            Some("its labels do not match the selector".to_owned())
+        } else {
+            let opted_out = self.lineage(object).find(|annotated| annotated.annotations.ignore)?;
+            Some(format!("{} has the annotation unstick.dev/ignore", opted_out.name))
+        }
+    }
+
+    /// The name of an object in the lineage whose threshold annotation could not be used.
+    pub(crate) fn faulty_annotation<'m>(&self, object: &'m Meta) -> Option<&'m str>
+    where
+        'a: 'm,
+    {
+        self.lineage(object)
+            .find(|annotated| annotated.annotations.stuck_after == Some(Err(())))
+            .map(|annotated| annotated.name.as_str())
+    }
+
+    pub(crate) fn threshold(&self, cause: &Cause, object: &Meta) -> Duration {
+        let annotated = self.lineage(object).find_map(|annotated| annotated.annotations.stuck_after?.ok());
+        annotated.unwrap_or_else(|| self.criteria.stuck_after.of(cause))
+    }
+
+    pub(super) fn deadline_as(&self, cause: &Cause, lead: &Lead<'_>) -> Time {
+        after(lead.since, lead.patience.unwrap_or_else(|| self.threshold(cause, lead.root.metadata())))
+    }
+
     pub(crate) fn deadline(&self, lead: &Lead<'_>) -> Time {
-        after(lead.since, lead.patience.unwrap_or(self.thresholds.stuck_after))
+        self.deadline_as(&lead.cause, lead)
     }
 
     pub(crate) fn is_due(&self, lead: &Lead<'_>) -> bool {
@@ -77,7 +150,7 @@ impl<'a> Case<'a> {
     /// When the probe is due again, or `None` if it has never run.
     pub(super) fn probe_expiry(&self, probe: &Probe) -> Option<Time> {
         let probed = self.family.probes.get(probe)?;
-        let is_current = probed.epoch == self.context.admission_epoch;
+        let is_current = probed.epoch == self.context.gates.epoch;
         Some(if is_current { after(probed.at, PROBE_AGAIN_AFTER) } else { probed.at })
     }
 }

@@ -1,26 +1,30 @@
-//! Pods that keep the Job controller's tracking finalizer.
+//! Objects that a finalizer holds.
 
-use super::{Case, Lead, Owner, Reading, Root};
-use crate::cause::{Cause, Confidence};
+use super::{Absence, Case, Lead, Owner, Reading, Root};
+use crate::cause::{Cause, Confidence, Sign};
+use crate::context::Coverage;
 use crate::lookup::FreeingWrite;
 use crate::remedy::Remedy;
 use crate::time::{Time, stamp};
-use crate::view::{Job, Pod, TRACKING_FINALIZER};
+use crate::version::Version;
+use crate::view::{Job, Kind, Outcome, Pod, TRACKING_FINALIZER};
 
-/// `None` where the finalizer is not what holds the Pod.
+pub(crate) const GARBAGE_COLLECTORS: [&str; 2] = ["foregroundDeletion", "orphan"];
+
+/// Reads the Job controller's tracking finalizer. `None` where that is not what holds the Pod.
 pub(crate) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Reading<'a>> {
     if !pod.is_tracked() {
         return None;
     }
     let is_at_work = !pod.is_finished() && !pod.metadata.is_deleting();
     match case.owner() {
-        Owner::Job(job) if job.is_live() => read_of_live_job(job, pod),
+        Owner::Job(job) if job.is_live() => read_of_live_job(case, job, pod),
         // The Job's end has no time on record, and the finalizer holds nothing up yet.
-        Owner::None | Owner::Gone(_) | Owner::Unlisted(_) if is_at_work => None,
-        Owner::Unknown(_) => (!is_at_work).then_some(Reading::Unjudged),
+        Owner::None | Owner::Absent(..) if is_at_work => None,
+        Owner::Absent(_, Absence::Unknown) => Some(Reading::Unjudged("its Job could not be read", None)),
         // Another controller's Pod: from 1.31 the Job controller leaves its finalizer alone.
         Owner::None if pod.metadata.controller().is_some() => None,
-        owner => Some(leak(case, pod, &owner).map_or(Reading::Unjudged, Reading::from)),
+        owner => Some(leak(case, pod, owner).map_or(Reading::NO_CLOCK, Reading::from)),
     }
 }
 
@@ -30,14 +34,27 @@ pub(crate) fn overdue_since(pod: &Pod) -> Option<Time> {
     pod.last_progress().max(deletion)
 }
 
-fn read_of_live_job<'a>(job: &'a Job, pod: &'a Pod) -> Option<Reading<'a>> {
-    if !job.has_recorded(pod) || job.contradicted_by(pod).is_some() {
+pub(super) fn release() -> FreeingWrite {
+    FreeingWrite::RemoveFinalizer(TRACKING_FINALIZER.to_owned())
+}
+
+/// The outcome on record, where the Pod's contradicting it stops the controller.
+pub(super) fn flip(case: Case<'_>, job: &Job, pod: &Pod) -> Option<Outcome> {
+    let version = case.context.kubernetes_version.as_ref().and_then(|text| text.parse::<Version>().ok());
+    // These leave a Pod that is on record as failed there: <https://github.com/kubernetes/kubernetes/pull/111646>
+    let keeps_failure =
+        version.is_some_and(|version| matches!((version.minor, version.patch), (23, 10..) | (24, 4..) | (25.., _)));
+    job.contradicted_by(pod).filter(|recorded| *recorded == Outcome::Succeeded || !keeps_failure)
+}
+
+fn read_of_live_job<'a>(case: Case<'a>, job: &'a Job, pod: &'a Pod) -> Option<Reading<'a>> {
+    if !job.has_recorded(pod) || flip(case, job, pod).is_some() {
         // Once the Pod's part is done, it is the Job that does not move on.
-        return awaits_controller(job, pod).then_some(Reading::Well);
+        return pod.is_finished().then_some(Reading::Well);
     }
-    let Some(since) = overdue_since(pod) else { return Some(Reading::Unjudged) };
+    let Some(since) = overdue_since(pod) else { return Some(Reading::NO_CLOCK) };
     // Recording a Pod and releasing it are consecutive steps of one sync, so the second is being refused.
-    let mut lead = holding(pod, Lead::new(Cause::AdmissionBlocked, Confidence::Likely, since));
+    let mut lead = tracked(pod, Cause::AdmissionBlocked, Confidence::Likely, since);
     match job.uncounted(pod) {
         Some(outcome) => {
             lead.saw(job.reference(), &format!("status.uncountedTerminatedPods.{outcome}"), "lists the Pod")
@@ -47,15 +64,10 @@ fn read_of_live_job<'a>(job: &'a Job, pod: &'a Pod) -> Option<Reading<'a>> {
     Some(lead.into())
 }
 
-/// The Job controller has the next move on this Pod.
-pub(super) fn awaits_controller(job: &Job, pod: &Pod) -> bool {
-    pod.is_tracked() && (pod.is_finished() || (pod.metadata.is_deleting() && !job.waits_for_terminal_phase()))
-}
-
-fn leak<'a>(case: Case<'a>, pod: &'a Pod, owner: &Owner<'a>) -> Option<Lead<'a>> {
+fn leak<'a>(case: Case<'a>, pod: &'a Pod, owner: Owner<'a>) -> Option<Lead<'a>> {
     let job_ended = case.family.job().and_then(|job| job.finished_at().or(job.metadata.deletion_timestamp));
-    let since = overdue_since(pod).max(job_ended)?;
-    let mut lead = holding(pod, Lead::new(Cause::JobFinalizerLeaked, Confidence::Confirmed, since));
+    let mut lead = tracked(pod, Cause::JobFinalizerLeaked, Confidence::Confirmed, overdue_since(pod).max(job_ended)?);
+    lead.signs.push(if case.family.job().is_some() { Sign::JobFinished } else { Sign::JobGone });
     match owner {
         Owner::Job(job) => {
             if let Some(ending) = job.ending() {
@@ -65,21 +77,50 @@ fn leak<'a>(case: Case<'a>, pod: &'a Pod, owner: &Owner<'a>) -> Option<Lead<'a>>
                 lead.saw(job.reference(), "metadata.deletionTimestamp", stamp(time));
             }
         }
-        Owner::Gone(job) if !case.family.job_confirmed_gone => {
-            lead.confidence = Confidence::Likely;
-            lead.saw(job, "", "is not in the file, and is taken to be gone");
-        }
-        Owner::Gone(job) | Owner::Unlisted(job) | Owner::Unknown(job) => lead.saw(job, "", "no longer exists"),
-        Owner::None => lead.saw(pod.reference(), "metadata.ownerReferences", "names no Job"),
+        Owner::Absent(job, _) => lead.misses(case, Kind::Job, job),
+        Owner::None => lead.has("metadata.ownerReferences", "names no Job"),
     }
-    lead.culprit = Some(format!("finalizer/{TRACKING_FINALIZER}"));
-    lead.remedy = Some((Remedy::ReleaseFinalizer, vec![Root::Pod(pod)]));
+    let namespace = &pod.metadata.namespace;
+    if case.context.coverage_of_all(Kind::Namespace) == Coverage::Complete
+        && case.context.namespace(namespace).is_none()
+    {
+        lead.saw(
+            format!("Namespace {namespace}"),
+            "",
+            "is not listed, and must be created again before the Pod can be changed",
+        );
+        lead.signs.push(Sign::NamespaceGone);
+    }
+    lead.blame("finalizer", TRACKING_FINALIZER);
+    lead.offer(Remedy::ReleaseFinalizer);
     Some(lead)
 }
 
-fn holding<'a>(pod: &'a Pod, mut lead: Lead<'a>) -> Lead<'a> {
-    lead.saw(pod.reference(), "metadata.finalizers", format!("holds {TRACKING_FINALIZER}"));
-    lead.saw(pod.reference(), "status.phase", pod.status.phase.to_string());
-    lead.freed_by(Root::Pod(pod), FreeingWrite::RemoveFinalizer(TRACKING_FINALIZER.to_owned()));
+fn tracked(pod: &Pod, cause: Cause, confidence: Confidence, since: Time) -> Lead<'_> {
+    let mut lead = Lead::new(Root::Pod(pod), cause, confidence, since);
+    lead.has("metadata.finalizers", format!("holds {TRACKING_FINALIZER}"));
+    lead.has("status.phase", pod.status.phase.to_string());
+    lead.freed_by(lead.root, release());
     lead
+}
+
+/// An object that is being deleted and keeps one of these finalizers.
+pub(super) fn held<'a>(root: Root<'a>, finalizers: &[&String], since: Time) -> Option<Lead<'a>> {
+    let is_collectors = |name: &str| GARBAGE_COLLECTORS.contains(&name);
+    let (cause, finalizer) = match finalizers.iter().find(|name| !is_collectors(name)) {
+        Some(foreign) => (Cause::ForeignFinalizer, *foreign),
+        None => (Cause::ForegroundDeletionStalled, *finalizers.first()?),
+    };
+    let mut lead = Lead::new(root, cause, Confidence::Likely, since);
+    if !is_collectors(finalizer) && finalizers.iter().any(|name| is_collectors(name)) {
+        lead.doubt(Cause::ForegroundDeletionStalled);
+    }
+    lead.has(
+        "metadata.deletionTimestamp",
+        format!("deletion was requested at {}", stamp(root.metadata().deletion_requested()?)),
+    );
+    lead.has("metadata.finalizers", format!("holds {}", root.metadata().finalizers.join(", ")));
+    lead.blame("finalizer", finalizer);
+    lead.freed_by(root, FreeingWrite::RemoveFinalizer(finalizer.clone()));
+    Some(lead)
 }

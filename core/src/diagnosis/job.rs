@@ -1,11 +1,10 @@
 //! Jobs that are stuck in their own right, and not behind one of their Pods.
 
-use super::{Case, Lead, Reading, Root, finalizer, finished};
-use crate::cause::{Cause, Confidence};
+use super::{Case, Lead, Reading, Root, controller, finalizer, finished, termination};
+use crate::cause::{Cause, Confidence, Sign};
 use crate::lookup::FreeingWrite;
 use crate::remedy::Remedy;
-use crate::time::stamp;
-use crate::view::{Job, Phase, Pod, TRACKING_FINALIZER};
+use crate::view::{Job, Outcome, Pod};
 
 /// What the Job's rules need to know of its Pods' readings.
 #[derive(Default)]
@@ -25,78 +24,82 @@ impl PodReadings {
 }
 
 pub(super) fn read<'a>(case: Case<'a>, job: &'a Job, pods: &PodReadings) -> Reading<'a> {
-    let reading = if job.is_live() {
-        phase_flip(case, job)
-            .or_else(|| unrecorded_pods(case, job).filter(|_| !pods.controller_is_blocked))
-            .map(Reading::from)
+    let mut reading = read_beside_known_pods(case, job, pods);
+    // A Pod that was not seen may be the real root.
+    if let Reading::Suspect(lead) = &mut reading
+        && !case.sees_every_pod()
+        && lead.cause != Cause::PodPhaseFlip
+    {
+        lead.confidence = Confidence::Possible;
+    }
+    reading
+}
+
+fn read_beside_known_pods<'a>(case: Case<'a>, job: &'a Job, pods: &PodReadings) -> Reading<'a> {
+    let spared = || termination::spared_by_namespace(case, Root::Job(job)).filter(|_| !pods.any_suspect);
+    let lead = if job.is_live() {
+        let stalled = || controller::read(case, job).filter(|_| !pods.controller_is_blocked);
+        phase_flip(case, job).or_else(spared).or_else(stalled)
     } else if pods.any_suspect {
         None
     } else if job.metadata.is_deleting() {
         deletion(case, job)
     } else {
-        return finished::read(case, job);
+        return spared().map_or_else(|| finished::read_job(case, job), Reading::from);
     };
-    reading.unwrap_or(if case.sees_every_pod() { Reading::Well } else { Reading::Unjudged })
+    match lead {
+        // A deadline that has yet to come is no sign of anything.
+        Some(lead) if lead.signs.contains(&Sign::DeadlinePassed) && lead.since > case.now => {
+            Reading::WellUntil(lead.since)
+        }
+        Some(lead) => lead.into(),
+        None if case.sees_every_pod() => Reading::Well,
+        None => Reading::Unjudged("not all of its Pods could be read", None),
+    }
 }
 
 /// The controller adds the Pod to the other list too, and the API refuses each such status as a duplicate.
 fn phase_flip<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
-    let flipped: Vec<_> = case.family.pods().filter_map(|pod| Some((pod, job.contradicted_by(pod)?))).collect();
-    let (since, first) = flipped
-        .iter()
-        .filter_map(|(pod, _)| Some((finalizer::overdue_since(pod)?, *pod)))
-        .min_by_key(|(since, _)| *since)?;
-    let mut lead = Lead::new(Cause::PodPhaseFlip, Confidence::Confirmed, since);
+    let flipped: Vec<_> = case.family.pods().filter_map(|pod| Some((pod, finalizer::flip(case, job, pod)?))).collect();
+    let timed = flipped.iter().filter_map(|(pod, recorded)| Some((finalizer::overdue_since(pod)?, *pod, *recorded)));
+    let (since, first, recorded) = timed.min_by_key(|(since, ..)| *since)?;
+    let mut lead = Lead::new(Root::Job(job), Cause::PodPhaseFlip, Confidence::Confirmed, since);
     for (pod, recorded) in &flipped {
-        let field = format!("status.uncountedTerminatedPods.{recorded}");
-        lead.saw(job.reference(), &field, format!("lists Pod {}", pod.metadata.name));
-        let phase = match pod.status.reason.as_str() {
-            "" => pod.status.phase.to_string(),
-            reason => format!("{} ({reason})", pod.status.phase),
-        };
-        lead.saw(pod.reference(), "status.phase", phase);
+        lead.has(&format!("status.uncountedTerminatedPods.{recorded}"), format!("lists Pod {}", pod.metadata.name));
+        lead.saw(pod.reference(), "status.phase", format!("{} {}", pod.status.phase, pod.status.reason).trim_end());
     }
-    lead.culprit = Some(&first.spec.node_name).filter(|name| !name.is_empty()).map(|name| format!("node/{name}"));
+    lead.signs.push(if recorded == Outcome::Succeeded { Sign::RecordedSucceeded } else { Sign::RecordedFailed });
+    match recorded {
+        Outcome::Succeeded => lead.blame("node", &first.spec.node_name),
+        Outcome::Failed => lead.blame("controller", "job"),
+    }
     lead.pod_at_fault = Some(first);
     if let Some((pod, _)) = flipped.iter().find(|(pod, _)| pod.is_tracked()) {
-        lead.freed_by(Root::Pod(pod), FreeingWrite::RemoveFinalizer(TRACKING_FINALIZER.to_owned()));
+        lead.freed_by(Root::Pod(pod), finalizer::release());
     }
     lead.remedy = Some((Remedy::ReleaseFinalizer, flipped.into_iter().map(|(pod, _)| Root::Pod(pod)).collect()));
     Some(lead)
 }
 
-fn unrecorded_pods<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
-    // With a limit per index, a failed Pod keeps the finalizer by design until it is replaced.
-    let is_retrying = |pod: &Pod| job.spec.backoff_limit_per_index.is_some() && pod.status.phase != Phase::Succeeded;
-    let (since, pod) = case
-        .family
-        .pods()
-        .filter(|pod| finalizer::awaits_controller(job, pod) && !job.has_recorded(pod) && !is_retrying(pod))
-        .filter_map(|pod| Some((finalizer::overdue_since(pod)?, pod)))
-        .min_by_key(|(since, _)| *since)
-        .filter(|_| !job.is_managed_elsewhere())?;
-    let mut lead = Lead::unexplained(since);
-    lead.saw(pod.reference(), "status.phase", pod.status.phase.to_string());
-    lead.saw(pod.reference(), "metadata.finalizers", format!("holds {TRACKING_FINALIZER}"));
-    lead.saw(job.reference(), "status.uncountedTerminatedPods", "does not list the Pod");
-    lead.freed_by(Root::Pod(pod), FreeingWrite::RemoveFinalizer(TRACKING_FINALIZER.to_owned()));
+fn deletion<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
+    let requested = job.metadata.deletion_timestamp.filter(|_| case.sees_every_pod())?;
+    let since = case.family.progressed_at.map_or(requested, |time| time.max(requested));
+    let finalizers: Vec<&String> = job.metadata.finalizers.iter().collect();
+    let Some(mut lead) = finalizer::held(Root::Job(job), &finalizers, since) else {
+        let mut lead = Lead::new(Root::Job(job), Cause::Unexplained, Confidence::Possible, since);
+        lead.has("metadata.finalizers", "is empty, and yet the Job is being deleted and stays");
+        return Some(lead);
+    };
+    if lead.cause == Cause::ForegroundDeletionStalled {
+        match case.family.pods().next() {
+            None => lead.has("", "has no Pod left, though a dependent of another kind may hold it"),
+            Some(pod) => {
+                lead.saw(pod.reference(), "", "is left, and the garbage collector has not dealt with it");
+                if !finalizers.iter().any(|name| *name == "orphan") {
+                    lead.freed_by(Root::Pod(pod), FreeingWrite::Delete);
+                }
+            }
+        }
+    }
     Some(lead)
-}
-
-fn deletion<'a>(case: Case<'a>, job: &'a Job) -> Option<Reading<'a>> {
-    let requested = job.metadata.deletion_timestamp?;
-    if !case.sees_every_pod() {
-        return None;
-    }
-    let pods_changed = case.family.pods().filter_map(Pod::last_progress).max();
-    let mut lead =
-        Lead::unexplained(case.family.pod_left_at.max(pods_changed).map_or(requested, |time| time.max(requested)));
-    let root = Root::Job(job);
-    lead.saw(root, "metadata.deletionTimestamp", stamp(requested));
-    if let Some(finalizer) = job.metadata.finalizers.first() {
-        lead.saw(root, "metadata.finalizers", format!("holds {}", job.metadata.finalizers.join(", ")));
-        lead.culprit = Some(format!("finalizer/{finalizer}"));
-        lead.freed_by(root, FreeingWrite::RemoveFinalizer(finalizer.clone()));
-    }
-    Some(lead.into())
 }

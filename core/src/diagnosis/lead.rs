@@ -1,34 +1,48 @@
 use std::time::Duration;
 
-use crate::cause::{Cause, Confidence};
+use super::{Absence, Case};
+use crate::api_failure::Blocker;
+use crate::cause::{Cause, Confidence, Sign};
 use crate::finding::{Evidence, ObjectRef};
-use crate::lookup::{FreeingWrite, Probe};
+use crate::lookup::{FreeingWrite, Lookup, Probe};
 use crate::remedy::Remedy;
 use crate::time::Time;
-use crate::view::{Job, Kind, Meta, Pod};
+use crate::view::{CronJob, Job, Kind, Meta, Pod};
 
 /// What a rule makes of an object.
 pub(crate) enum Reading<'a> {
     Well,
     /// Well, and to be looked at again.
     WellUntil(Time),
-    /// The evidence needed is missing.
-    Unjudged,
+    /// Why it cannot be judged, and when that may change by itself.
+    Unjudged(&'static str, Option<Time>),
     Suspect(Box<Lead<'a>>),
+}
+
+impl Reading<'_> {
+    pub const NO_CLOCK: Self = Self::Unjudged("it has no timestamp to measure from", None);
 }
 
 /// What is wrong with an object, if it stays as it is until its threshold has passed.
 pub(crate) struct Lead<'a> {
+    pub root: Root<'a>,
     pub cause: Cause,
     pub since: Time,
     /// Replaces the usual threshold.
     pub patience: Option<Duration>,
+    /// When time alone may undo the lead.
+    pub review_at: Option<Time>,
     pub confidence: Confidence,
     pub alternatives: Vec<Cause>,
     pub culprit: Option<String>,
     pub evidence: Vec<Evidence>,
-    /// The write that would end this, which admission may be refusing.
-    pub probe: Option<Probe>,
+    pub signs: Vec<Sign>,
+    /// A read that must confirm an absence before the lead can be believed.
+    pub unconfirmed: Option<Lookup>,
+    /// The writes that would end this, any of which admission may be refusing.
+    pub probes: Vec<Probe>,
+    /// How the first of them was refused, if a dry run was.
+    pub blocker: Option<Blocker>,
     /// The remedy to offer, on each of these objects whose guard holds.
     pub remedy: Option<(Remedy, Vec<Root<'a>>)>,
     /// The Pod whose Node's versions the finding carries, where that is not the root.
@@ -36,31 +50,59 @@ pub(crate) struct Lead<'a> {
 }
 
 impl<'a> Lead<'a> {
-    pub fn new(cause: Cause, confidence: Confidence, since: Time) -> Self {
+    pub fn new(root: Root<'a>, cause: Cause, confidence: Confidence, since: Time) -> Self {
         Self {
+            root,
             cause,
             since,
             patience: None,
+            review_at: None,
             confidence,
             alternatives: Vec::new(),
             culprit: None,
             evidence: Vec::new(),
-            probe: None,
+            signs: Vec::new(),
+            unconfirmed: None,
+            probes: Vec::new(),
+            blocker: None,
             remedy: None,
             pod_at_fault: None,
         }
-    }
-
-    pub fn unexplained(since: Time) -> Self {
-        Self::new(Cause::Unexplained, Confidence::Possible, since)
     }
 
     pub fn saw(&mut self, object: impl ToString, field: &str, fact: impl Into<String>) {
         self.evidence.push(Evidence::new(object, field, fact));
     }
 
-    pub fn freed_by(&mut self, root: Root<'_>, write: FreeingWrite) {
-        self.probe = Some(Probe { kind: root.kind(), object: root.reference(), write });
+    /// A fact about the root.
+    pub fn has(&mut self, field: &str, fact: impl Into<String>) {
+        self.saw(self.root, field, fact);
+    }
+
+    /// Rests the lead on an object's being gone.
+    pub fn misses(&mut self, case: Case<'_>, kind: Kind, object: ObjectRef) {
+        match case.absence(kind, &object) {
+            Absence::Assumed => {
+                self.confidence = self.confidence.min(Confidence::Likely);
+                self.saw(object, "", "is not in the file, and is taken to be gone");
+            }
+            absence => {
+                self.saw(&object, "", "no longer exists");
+                self.unconfirmed = (absence != Absence::Confirmed).then_some(Lookup::ConfirmGone(kind, object));
+            }
+        }
+    }
+
+    pub fn freed_by(&mut self, object: Root<'_>, write: FreeingWrite) {
+        self.probes.push(Probe { kind: object.kind(), object: object.reference(), write });
+    }
+
+    pub fn offer(&mut self, remedy: Remedy) {
+        self.remedy = Some((remedy, vec![self.root]));
+    }
+
+    pub fn blame(&mut self, kind: &str, name: &str) {
+        self.culprit = (!name.is_empty()).then(|| format!("{kind}/{name}"));
     }
 
     /// A cause that has a rival is never `confirmed`.
@@ -69,6 +111,12 @@ impl<'a> Lead<'a> {
         if rival != self.cause && !self.alternatives.contains(&rival) {
             self.alternatives.push(rival);
         }
+    }
+
+    /// As [`Self::doubt`], where the rivals are about as likely.
+    pub fn cannot_tell_from(&mut self, rivals: impl IntoIterator<Item = Cause>) {
+        rivals.into_iter().for_each(|rival| self.doubt(rival));
+        self.confidence = Confidence::Possible;
     }
 }
 
@@ -83,6 +131,7 @@ impl<'a> From<Lead<'a>> for Reading<'a> {
 pub(crate) enum Root<'a> {
     Pod(&'a Pod),
     Job(&'a Job),
+    CronJob(&'a CronJob),
 }
 
 impl<'a> Root<'a> {
@@ -90,6 +139,7 @@ impl<'a> Root<'a> {
         match self {
             Self::Pod(_) => Kind::Pod,
             Self::Job(_) => Kind::Job,
+            Self::CronJob(_) => Kind::CronJob,
         }
     }
 
@@ -97,6 +147,7 @@ impl<'a> Root<'a> {
         match self {
             Self::Pod(pod) => &pod.metadata,
             Self::Job(job) => &job.metadata,
+            Self::CronJob(cron_job) => &cron_job.metadata,
         }
     }
 

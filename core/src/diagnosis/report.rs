@@ -7,20 +7,31 @@ use super::{Case, Lead, Root, waiting};
 use crate::cause::Cause;
 use crate::finding::{Finding, Offer};
 use crate::guard::{self, Ruling};
+use crate::time::Time;
 use crate::view::Node;
 
-pub(super) fn finding(case: Case<'_>, root: Root<'_>, lead: Lead<'_>) -> Finding {
-    let pod = match root {
-        Root::Pod(pod) => Some(pod),
-        Root::Job(_) => lead.pod_at_fault,
-    };
+/// Also returns when the count of missed runs next changes.
+pub(super) fn finding(case: Case<'_>, mut lead: Lead<'_>) -> (Finding, Option<Time>) {
+    let root = lead.root;
+    let pod = if let Root::Pod(pod) = root { Some(pod) } else { lead.pod_at_fault };
     let node = pod.and_then(|pod| case.context.node(&pod.spec.node_name));
     let waiting = waiting::objects(case, root);
+    let cron_job =
+        case.family.cron_job().or(case.cron_job().filter(|cron_job| waiting.contains(&cron_job.reference())));
+    let missed = cron_job.and_then(|cron_job| cron_job.missed_runs(case.now));
+    if let Some(name) = case.faulty_annotation(root.metadata()) {
+        lead.saw(
+            name,
+            "metadata.annotations",
+            "unstick.dev/stuck-after is not a duration such as 2h, and was not used",
+        );
+    }
     let remedies = offers(case, &lead);
+    let is_workloads_own = !matches!(lead.cause, Cause::AdmissionBlocked | Cause::FinishedNotCleaned);
     let mut finding = Finding {
         object: root.reference(),
         severity: waiting::severity(&lead.cause, &waiting),
-        culprit: lead.culprit.or_else(|| (lead.cause == Cause::Unexplained).then(|| workload(case, root))),
+        culprit: lead.culprit.or_else(|| is_workloads_own.then(|| workload(case, root))),
         cause: lead.cause,
         confidence: lead.confidence,
         alternatives: lead.alternatives,
@@ -30,12 +41,14 @@ pub(super) fn finding(case: Case<'_>, root: Root<'_>, lead: Lead<'_>) -> Finding
         runtime_version: node.and_then(Node::runtime_version),
         evidence: lead.evidence,
         waiting,
+        missed_runs: missed.map(|(runs, _)| runs),
+        signs: lead.signs,
         remedies,
         known_issues: Vec::new(),
         advice: Default::default(),
     };
-    finding.advice = advice(case, &finding, lead.probe.as_ref());
-    finding
+    finding.advice = advice(case, &finding, lead.probes.first(), lead.blocker.as_ref());
+    (finding, missed.and_then(|(_, next)| next))
 }
 
 /// The same guards run before a write, so an offer carries the risk that the collector will find.

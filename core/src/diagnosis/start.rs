@@ -1,18 +1,87 @@
 //! Pods that are meant to end and never begin.
 
-use super::{Lead, Reading};
-use crate::view::{Phase, Pod};
+use super::{Case, Lead, Reading, Root};
+use crate::cause::{Cause, Confidence, Sign};
+use crate::view::{Condition, Phase, Pod};
 
-pub(super) fn read(pod: &Pod) -> Reading<'_> {
-    let is_queued = !pod.spec.scheduling_gates.is_empty();
-    if pod.status.phase != Phase::Pending || is_queued || pod.running_containers().next().is_some() {
-        return Reading::Well;
+/// Reasons for waiting that are no fault, or are the crash loop's.
+const ORDINARY_WAITS: [&str; 4] = ["", "ContainerCreating", "PodInitializing", "CrashLoopBackOff"];
+const START_WARNINGS: [&str; 6] = [
+    "FailedMount",
+    "FailedAttachVolume",
+    "FailedMapVolume",
+    "FailedCreatePodSandBox",
+    "NetworkNotReady",
+    "FailedCreatePodContainer",
+];
+
+/// `None` for a Pod that has started.
+pub(super) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Reading<'a>> {
+    let lead = match pod.spec.node_name.as_str() {
+        _ if !pod.is_batch() || !pod.spec.scheduling_gates.is_empty() => return Some(Reading::Well),
+        "" if pod.status.phase == Phase::Pending => unscheduled(pod),
+        _ if is_starting(pod) => cannot_start(case, pod),
+        _ => return None,
+    };
+    Some(lead.map_or(Reading::NO_CLOCK, Reading::from))
+}
+
+fn is_starting(pod: &Pod) -> bool {
+    let mut waits = pod.statuses().filter_map(|status| status.state.waiting.as_ref());
+    let is_working = pod.running_containers().any(|status| !pod.is_native_sidecar(&status.name));
+    let is_restarting = pod.statuses().any(|status| status.restart_count > Some(0));
+    waits.any(|wait| !ORDINARY_WAITS.contains(&wait.reason.as_str()))
+        || (pod.status.phase == Phase::Pending && !is_working && !is_restarting)
+}
+
+fn unscheduled(pod: &Pod) -> Option<Lead<'_>> {
+    let mut lead = Lead::new(Root::Pod(pod), Cause::PodUnschedulable, Confidence::Confirmed, pod.last_progress()?);
+    match Condition::find(&pod.status.conditions, "PodScheduled").filter(|condition| !condition.holds) {
+        Some(condition) => lead
+            .has("status.conditions", condition.hints.after(&format!("PodScheduled is False: {}", condition.reason))),
+        None => {
+            lead.confidence = Confidence::Likely;
+            lead.has("spec.nodeName", "is not set, and no scheduler has said why");
+        }
     }
-    let Some(since) = pod.last_progress() else { return Reading::Unjudged };
-    let mut lead = Lead::unexplained(since);
-    lead.saw(pod.reference(), "status.phase", "Pending, with no container running");
-    if pod.spec.node_name.is_empty() {
-        lead.saw(pod.reference(), "spec.nodeName", "is not set");
+    if !matches!(pod.spec.scheduler_name.as_str(), "" | "default-scheduler") {
+        lead.confidence = Confidence::Possible;
+        lead.has("spec.schedulerName", format!("{}, which may only be keeping it in a queue", pod.spec.scheduler_name));
     }
-    lead.into()
+    Some(lead)
+}
+
+fn cannot_start<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Lead<'a>> {
+    // A neighbour's restarts are not progress.
+    let is_restarting = pod.statuses().any(|status| status.restart_count > Some(0));
+    let since =
+        pod.status.start_time.filter(|_| is_restarting && pod.status.phase == Phase::Pending).or(pod.last_progress())?;
+    let mut lead = Lead::new(Root::Pod(pod), Cause::PodCannotStart, Confidence::Confirmed, since);
+    for status in pod.statuses() {
+        if let Some(wait) = status.state.waiting.as_ref().filter(|wait| !ORDINARY_WAITS.contains(&wait.reason.as_str()))
+        {
+            let is_init = pod.spec.init_containers.iter().any(|init| init.name == status.name);
+            let field = if is_init { "status.initContainerStatuses" } else { "status.containerStatuses" };
+            // The kubelet goes back and forth between these two, and the finding should not.
+            let reason = wait.reason.replace("ErrImagePull", "ImagePullBackOff");
+            lead.has(field, wait.hints.after(&format!("{} waits: {reason}", status.name)));
+        }
+    }
+    if let Some(event) = case.context.warning(&pod.metadata.uid, &START_WARNINGS) {
+        lead.has("", event.hints.after(&format!("has a {} event", event.reason)));
+    }
+    if !lead.evidence.is_empty() {
+        return Some(lead);
+    }
+    lead.has("status.phase", "Pending, with no error on record. It may be pulling a large image");
+    lead.cannot_tell_from([Cause::Unexplained]);
+    if case.context.node(&pod.spec.node_name).is_some_and(|node| !node.is_ready()) {
+        lead.saw(pod.node(), "status.conditions", "Ready is not True");
+        lead.blame("node", &pod.spec.node_name);
+    }
+    for init in &pod.spec.init_containers {
+        let sign = if pod.is_native_sidecar(&init.name) { Sign::NativeSidecar } else { Sign::InitContainers };
+        lead.signs.extend((!lead.signs.contains(&sign)).then_some(sign));
+    }
+    Some(lead)
 }

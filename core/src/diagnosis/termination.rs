@@ -1,91 +1,158 @@
 //! Pods that are being deleted and do not go.
 
-use super::{Case, Lead, Reading, Root};
-use crate::cause::{Cause, Confidence};
+use super::{Absence, Case, Lead, Reading, Root, finalizer};
+use crate::cause::{Cause, Confidence, Sign};
 use crate::context::Coverage;
+use crate::finding::Evidence;
 use crate::lookup::FreeingWrite;
 use crate::remedy::Remedy;
-use crate::time::stamp;
-use crate::view::{Kind, Pod};
+use crate::time::{Time, stamp};
+use crate::view::{Kind, Node, Pod};
 
 pub(crate) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
-    let Some(deadline) = pod.metadata.deletion_timestamp else { return Reading::Well };
-    // A grace period is for containers to stop in. Once they have, what is left of it excuses nothing.
-    let since = match pod.has_stopped() {
-        true => pod.last_progress().max(pod.metadata.deletion_requested()).unwrap_or(deadline),
-        false => deadline,
+    let (Some(deadline), Some(requested)) = (pod.metadata.deletion_timestamp, pod.metadata.deletion_requested()) else {
+        return Reading::Well;
     };
-    let root = Root::Pod(pod);
-    let mut lead = Lead::unexplained(since);
-    let requested = pod.metadata.deletion_requested().unwrap_or(deadline);
-    lead.saw(root, "metadata.deletionTimestamp", format!("deletion was requested at {}", stamp(requested)));
-    lead.saw(root, "status.phase", pod.status.phase.to_string());
-
-    let stray = pod.is_tracked() && pod.job().is_none();
-    let holder = if stray { pod.metadata.finalizers.first() } else { pod.other_finalizers().next() };
-    if let Some(finalizer) = holder {
-        lead.saw(root, "metadata.finalizers", format!("holds {}", pod.metadata.finalizers.join(", ")));
-        lead.culprit = Some(format!("finalizer/{finalizer}"));
-        lead.freed_by(root, FreeingWrite::RemoveFinalizer(finalizer.clone()));
+    // A grace period is for containers to stop in. Once they have, what is left of it excuses nothing.
+    let since =
+        if pod.has_stopped() { pod.last_progress().map_or(requested, |time| time.max(requested)) } else { deadline };
+    let is_stray = pod.job().is_none();
+    let finalizers: Vec<&String> =
+        if is_stray { pod.metadata.finalizers.iter().collect() } else { pod.other_finalizers().collect() };
+    // The kubelet's last delete sets the grace to 0, and only then are finalizers all that is left.
+    let kubelet_is_done = deadline == requested || pod.spec.node_name.is_empty();
+    if let Some(mut lead) =
+        finalizer::held(Root::Pod(pod), &finalizers, since).filter(|_| kubelet_is_done || pod.has_stopped())
+    {
+        if !kubelet_is_done {
+            lead.doubt(Cause::KubeletTerminationStalled);
+        }
         return lead.into();
     }
-    lead.freed_by(root, FreeingWrite::Delete);
+
+    let mut lead = Lead::new(Root::Pod(pod), Cause::Unexplained, Confidence::Possible, since);
+    lead.has("metadata.deletionTimestamp", format!("deletion was requested at {}", stamp(requested)));
+    lead.has("status.phase", pod.status.phase.to_string());
+    lead.freed_by(lead.root, FreeingWrite::Delete);
     if !pod.spec.node_name.is_empty() {
-        lead.culprit = Some(format!("node/{}", pod.spec.node_name));
-        let containers_are_quiet = note_containers(case, pod, &mut lead);
-        let node_may_be_ready = note_node(case, pod, &mut lead);
-        if containers_are_quiet && node_may_be_ready {
-            blame_kubelet(case, pod, &mut lead);
+        on_node(case, pod, requested, &mut lead);
+        lead.blame("node", &pod.spec.node_name);
+        lead.offer(Remedy::ForceDeletePod);
+    }
+    if !finalizers.is_empty() {
+        lead.has("metadata.finalizers", format!("holds {}", pod.metadata.finalizers.join(", ")));
+        lead.doubt(Cause::ForeignFinalizer);
+    }
+    match case.family.job().filter(|job| job.is_live() && pod.is_tracked() && !pod.is_finished()) {
+        Some(job) if job.waits_for_terminal_phase() => lead.signs.push(Sign::AwaitsTerminalPhase),
+        // It should have counted the Pod as failed, and released it.
+        Some(_) => {
+            lead.doubt(Cause::JobControllerStalled);
+            lead.freed_by(lead.root, finalizer::release());
         }
+        None => {}
     }
     lead.into()
 }
 
-/// Returns whether nothing says that a container is still running.
-fn note_containers(case: Case<'_>, pod: &Pod, lead: &mut Lead<'_>) -> bool {
-    let root = Root::Pod(pod);
+fn on_node<'a>(case: Case<'a>, pod: &'a Pod, requested: Time, lead: &mut Lead<'a>) {
+    let reference = pod.node();
     let running: Vec<&str> = pod.running_containers().map(|status| status.name.as_str()).collect();
     match running.as_slice() {
-        [] => lead.saw(root, "status.containerStatuses", "no container is running"),
-        names => lead.saw(root, "status.containerStatuses", format!("still running: {}", names.join(", "))),
+        [] => lead.has("status.containerStatuses", "no container is running"),
+        names => lead.has("status.containerStatuses", format!("last reported as running: {}", names.join(", "))),
     }
-    let kill_failed = case.context.warning(&pod.metadata.uid, "FailedKillPod").is_some();
-    if kill_failed {
-        lead.saw(root, "", "has a FailedKillPod event");
+    match (case.context.node(&reference.name), case.absence(Kind::Node, &reference)) {
+        (Some(node), _) if node.is_ready() => {
+            lead.saw(reference, "status.conditions", "Ready is True");
+            on_ready_node(case, pod, Some(node), lead);
+        }
+        (Some(node), _) => {
+            (lead.cause, lead.confidence) = (Cause::NodeUnreachable, Confidence::Confirmed);
+            lead.since = node
+                .readiness()
+                .and_then(|ready| ready.last_transition_time)
+                .map_or(requested, |lost| lost.max(requested));
+            lead.saw(reference, "status.conditions", "Ready is not True");
+        }
+        (None, Absence::Unknown) => {
+            lead.saw(reference, "", "was not seen, so it may be unreachable or gone");
+            on_ready_node(case, pod, None, lead);
+            lead.cannot_tell_from([Cause::NodeUnreachable, Cause::NodeGone]);
+        }
+        (None, absence) => {
+            (lead.cause, lead.confidence) = (Cause::NodeGone, Confidence::Confirmed);
+            // A file may just lack the Node, so there the Pod keeps its grace.
+            if absence != Absence::Assumed {
+                lead.since = case.context.node_left_at(&reference.name).map_or(requested, |left| left.max(requested));
+            }
+            lead.misses(case, Kind::Node, reference);
+        }
     }
-    running.is_empty() && !kill_failed
 }
 
-/// Returns whether the Node is ready, or nothing is known of it.
-fn note_node(case: Case<'_>, pod: &Pod, lead: &mut Lead<'_>) -> bool {
-    let name = format!("Node {}", pod.spec.node_name);
-    match case.context.node(&pod.spec.node_name) {
-        Some(node) => {
-            lead.saw(name, "status.conditions", if node.is_ready() { "Ready is True" } else { "Ready is not True" });
-            node.is_ready()
-        }
-        None if case.context.coverage_of_all(Kind::Node) == Coverage::Unknown => {
-            lead.saw(name, "", "was not seen, so it may be unreachable or gone");
-            true
-        }
-        None => {
-            lead.saw(name, "", "is not among the Nodes");
-            false
-        }
-    }
-}
-
-fn blame_kubelet<'a>(case: Case<'a>, pod: &'a Pod, lead: &mut Lead<'a>) {
-    lead.cause = Cause::KubeletTerminationStalled;
+fn on_ready_node<'a>(case: Case<'a>, pod: &'a Pod, node: Option<&Node>, lead: &mut Lead<'a>) {
     lead.confidence = Confidence::Likely;
-    lead.remedy = Some((Remedy::ForceDeletePod, vec![Root::Pod(pod)]));
-    let volume = pod.spec.volumes.iter().find(|volume| volume.is_external());
-    if let Some(volume) = volume {
-        let fact = format!("{} may be failing to unmount, which records no event", volume.name);
-        lead.saw(pod.reference(), "spec.volumes", fact);
+    if let Some(event) = case.context.warning(&pod.metadata.uid, &["FailedKillPod"]) {
+        (lead.cause, lead.confidence) = (Cause::ContainerKillFailing, Confidence::Confirmed);
+        return lead.has("", event.hints.after("has a FailedKillPod event"));
     }
-    if volume.is_some() || case.context.node(&pod.spec.node_name).is_none() {
-        lead.confidence = Confidence::Possible;
-        lead.doubt(Cause::Unexplained);
+    if pod.running_containers().next().is_some() {
+        lead.cause = Cause::ContainerKillFailing;
+        return lead.doubt(Cause::KubeletTerminationStalled);
     }
+    let clues = volume_clues(case, pod, node);
+    if !clues.is_empty() {
+        lead.cause = Cause::VolumeTeardownStalled;
+        lead.evidence.extend(clues);
+        return lead.doubt(Cause::KubeletTerminationStalled);
+    }
+    lead.cause = Cause::KubeletTerminationStalled;
+    if let Some(volume) = pod.spec.volumes.iter().find(|volume| volume.is_external()) {
+        lead.has("spec.volumes", format!("{} may be failing to unmount, which records no event", volume.name));
+        lead.cannot_tell_from([Cause::VolumeTeardownStalled]);
+    }
+    if case.context.coverage_of_all(Kind::Event) == Coverage::Unknown {
+        lead.doubt(Cause::ContainerKillFailing);
+    }
+}
+
+/// A failed unmount records no event, so each of these is indirect.
+fn volume_clues(case: Case<'_>, pod: &Pod, node: Option<&Node>) -> Vec<Evidence> {
+    let storage = &case.context.storage;
+    let on_node = |field: &str, fact: String| Evidence::new(pod.node(), field, fact);
+    let inline = pod.spec.volumes.iter().filter_map(|volume| Some(volume.csi.as_ref()?.driver.as_str()));
+    let drivers =
+        inline.chain(storage.claims_of(pod).filter_map(|claim| claim.metadata.annotations.provisioner.as_deref()));
+    let missing = drivers.filter_map(|driver| storage.driver_missing_from(&pod.spec.node_name, driver));
+    let mut clues: Vec<Evidence> =
+        missing.map(|name| on_node("", format!("has no Pod of DaemonSet {name}, the volume's driver"))).collect();
+    for claim in storage.claims_of(pod) {
+        let others = || storage.users(&claim.metadata).filter(|uid| **uid != pod.metadata.uid);
+        let name = &claim.metadata.name;
+        if others().any(|uid| case.context.warning(uid, &["FailedAttachVolume"]).is_some()) {
+            clues.push(Evidence::new(
+                claim.metadata.reference(Kind::PersistentVolumeClaim),
+                "",
+                "another Pod waits to attach it",
+            ));
+        }
+        let is_in_use = |volume: &String| {
+            node.is_some_and(|node| node.status.volumes_in_use.iter().any(|used| used.contains(volume)))
+        };
+        if others().next().is_none() && claim.spec.volume_name.as_ref().is_some_and(is_in_use) {
+            clues.push(on_node("status.volumesInUse", format!("still lists the volume of claim {name}")));
+        }
+    }
+    clues
+}
+
+/// The Namespace is being deleted, and its controller has not got this object's delete through.
+pub(super) fn spared_by_namespace<'a>(case: Case<'a>, root: Root<'a>) -> Option<Lead<'a>> {
+    let namespace = &case.context.namespace(&root.metadata().namespace)?.metadata;
+    let mut lead = Lead::new(root, Cause::Unexplained, Confidence::Possible, namespace.deletion_timestamp?);
+    lead.saw(namespace.reference(Kind::Namespace), "metadata.deletionTimestamp", stamp(lead.since));
+    lead.has("metadata.deletionTimestamp", "is not set");
+    lead.freed_by(root, FreeingWrite::Delete);
+    Some(lead)
 }

@@ -1,3 +1,6 @@
+mod causes;
+mod properties;
+
 use serde_json::{Value, json};
 
 use crate::api_failure::Blocker;
@@ -12,6 +15,10 @@ const WEEK: i64 = 7 * 24 * 60;
 #[track_caller]
 fn check(objects: impl IntoIterator<Item = Value>, verdict: &str) {
     assert_eq!(Cluster::of(objects).verdict(), verdict);
+}
+
+fn finished_job() -> Value {
+    job().with(condition("Failed", true, 60))
 }
 
 fn stopped_pod() -> Value {
@@ -30,7 +37,7 @@ fn healthy_workloads_raise_nothing() {
     check([pod("Running", 600).with(released()).with(deleted(240, 720)), job(), node(true)], "");
     check([pod("Succeeded", 600).with(released())], "");
     check([pod("Pending", 600).with(json!({"spec": {"schedulingGates": [{"name": "queue"}]}})), job()], "");
-    check([pod("Failed", 30), job().with(json!({"spec": {"backoffLimitPerIndex": 3}}))], "");
+    check([pod("Failed", 15), job().with(json!({"spec": {"backoffLimitPerIndex": 3}}))], "");
 }
 
 #[test]
@@ -53,21 +60,25 @@ fn a_job_is_not_finished_before_its_final_condition() {
 #[test]
 fn an_absent_job_is_gone_only_once_a_read_says_so() {
     let listed = Cluster::listed([pod("Succeeded", 30)], Coverage::Complete).diagnosis();
-    assert!(listed.findings.is_empty() && listed.undecided.contains("pod"));
-    assert!(matches!(&listed.wants[..], [Lookup::ConfirmGone(job)] if job.uid == "job"));
+    assert!(listed.findings.is_empty() && listed.undecided.contains_key("pod"));
+    assert!(matches!(&listed.wants[..], [Lookup::ConfirmGone(_, job)] if job.uid == "job"));
 
     let unlisted = Cluster::listed([pod("Succeeded", 30)], Coverage::Complete).without(Kind::Job).diagnosis();
     let unreadable = Cluster::of([pod("Succeeded", 30), job().with(json!({"status": 7}))]).diagnosis();
     for diagnosis in [unlisted, unreadable] {
-        assert_eq!((diagnosis.findings, diagnosis.undecided), (vec![], ["job".to_owned(), "pod".to_owned()].into()));
+        assert_eq!(
+            (diagnosis.findings.len(), diagnosis.undecided.into_keys().collect::<Vec<_>>().join(" ")),
+            (0, "job pod".into())
+        );
     }
     let in_a_file = Cluster::listed([pod("Succeeded", 30)], Coverage::Dump);
-    assert_eq!(in_a_file.verdict(), "pod job-finalizer-leaked likely +release-finalizer:low");
+    assert_eq!(in_a_file.verdict(), "pod job-finalizer-leaked likely +release-finalizer:high");
+    assert!(in_a_file.finding().advice.commands[0].starts_with("kubectl get job/job -n batch"));
 }
 
 #[test]
 fn a_new_job_of_the_same_name_is_not_the_pods_job() {
-    let namesake = job().with(json!({"metadata": {"uid": "other"}}));
+    let namesake = job().with(json!({"metadata": {"uid": "other"}, "spec": {"suspend": true}}));
     check([pod("Succeeded", 30), namesake], "pod job-finalizer-leaked confirmed +release-finalizer:low");
 }
 
@@ -81,6 +92,10 @@ fn a_phase_flip_is_a_finding_on_the_job() {
         [pod("Succeeded", 30), job().with(recorded("failed"))],
         "job pod-phase-flip confirmed +release-finalizer:high",
     );
+    // From 1.25 the controller keeps a recorded failure, so only admission can be holding the Pod.
+    let drained =
+        Cluster::of([pod("Succeeded", 30), job().with(recorded("failed")), webhook("a", "UPDATE", "pods", json!({}))]);
+    assert_eq!(drained.on("v1.30.3").verdict(), "pod admission-blocked likely");
     let bystander = pod("Succeeded", 20).with(json!({"metadata": {"name": "other", "uid": "other"}}));
     let finding = Cluster::of([pod("Failed", 30), bystander, job().with(recorded("succeeded"))]).finding();
     assert_eq!(finding.remedies[0].targets.iter().map(|target| &target.name).collect::<Vec<_>>(), ["pod"]);
@@ -88,23 +103,11 @@ fn a_phase_flip_is_a_finding_on_the_job() {
 
 #[test]
 fn the_kubelets_clock_runs_from_the_later_of_the_request_and_the_last_containers_end() {
-    let finding = Cluster::of([stopped_pod(), job(), node(true)]).finding();
+    let finding = Cluster::of([stopped_pod(), finished_job(), node(true)]).finding();
     assert_eq!((finding.cause.as_str(), finding.stuck_since), ("kubelet-termination-stalled", minutes_ago(30)));
-    let fresh =
-        Cluster::of([pod("Succeeded", 600).with(released()).with(deleted(4, 60)), job(), node(true)]).diagnosis();
+    let fresh = Cluster::of([pod("Succeeded", 600).with(released()).with(deleted(4, 60)), finished_job(), node(true)])
+        .diagnosis();
     assert_eq!((fresh.findings, fresh.next_deadline), (vec![], Some(minutes_ago(-6))));
-}
-
-#[test]
-fn the_kubelet_is_blamed_only_where_nothing_else_holds_the_pod() {
-    let kill_failed = object("Event", "event")
-        .with(json!({"type": "Warning", "reason": "FailedKillPod", "involvedObject": {"kind": "Pod", "uid": "pod"}}));
-    let foreign = json!({"metadata": {"finalizers": ["example.com/keep"]}});
-    check([stopped_pod(), job(), node(false)], "pod unexplained possible");
-    check([stopped_pod(), job()], "pod unexplained possible");
-    check([stopped_pod(), job(), node(true), kill_failed], "pod unexplained possible");
-    check([stopped_pod().with(foreign), job(), node(true)], "pod unexplained possible");
-    check([pod("Running", 90).with(released()).with(deleted(60, 1)), job(), node(true)], "pod unexplained possible");
 }
 
 #[test]
@@ -144,7 +147,10 @@ fn a_recorded_pod_that_keeps_the_finalizer_names_the_webhooks_that_match() {
         webhook("a", "UPDATE", "pods", json!({"objectSelector": {"matchLabels": {"team": "b"}}})),
         webhook("a", "UPDATE", "pods", json!({"namespaceSelector": not_off})),
     ] {
-        assert_eq!(held_pod([innocent, namespace.clone()]).verdict(), "pod unexplained possible or admission-blocked");
+        assert_eq!(
+            held_pod([innocent, namespace.clone()]).verdict(),
+            "pod admission-blocked possible or job-controller-stalled"
+        );
     }
 }
 
@@ -163,15 +169,15 @@ fn a_matching_webhook_is_an_alternative_until_it_is_seen_to_be_dead() {
 #[test]
 fn a_refused_probe_confirms_admission_and_an_accepted_one_only_demotes_it() {
     let suspects = || [webhook("a", "UPDATE", "pods", json!({})), endpoints("a", true)];
-    let refused =
-        Cluster::of([pod("Succeeded", 30)]).probed(ProbeResult::Refused(Blocker::PolicyDenied("strict".into())));
+    let refused = Cluster::of([pod("Succeeded", 30)])
+        .probed(ProbeResult::Refused { blocker: Blocker::PolicyDenied("strict".into()), audit_id: None });
     assert_eq!(
         (refused.verdict().as_str(), refused.finding().culprit.unwrap().as_str()),
         ("pod admission-blocked confirmed", "policy/strict")
     );
     assert_eq!(
         held_pod(suspects()).probed(ProbeResult::Accepted).verdict(),
-        "pod unexplained possible or admission-blocked"
+        "pod admission-blocked possible or job-controller-stalled"
     );
     assert_eq!(held_pod(suspects()).probed(ProbeResult::Inconclusive).verdict(), "pod admission-blocked likely");
 }
@@ -196,6 +202,7 @@ fn a_chain_of_waiting_objects_is_one_finding_at_its_root() {
 #[test]
 fn a_hostile_name_stays_one_word_in_a_command() {
     let finding =
-        Cluster::of([stopped_pod().with(json!({"metadata": {"name": "a'; rm -rf ~"}})), job(), node(true)]).finding();
+        Cluster::of([stopped_pod().with(json!({"metadata": {"name": "a'; rm -rf ~"}})), finished_job(), node(true)])
+            .finding();
     assert_eq!(finding.advice.commands, [r"kubectl delete 'pod/a'\''; rm -rf ~' -n batch --grace-period=0 --force"]);
 }

@@ -1,20 +1,21 @@
 //! `force-delete-pod`. The API forgets the Pod whatever is left of it on the Node.
 
 use super::{Ruling, TOO_EARLY, Write, allowed, refused};
-use crate::diagnosis::{Case, Owner, Reading, termination};
+use crate::cause::Cause;
+use crate::diagnosis::{Absence, Case, Owner, Reading, termination};
 use crate::remedy::Remedy;
 use crate::view::Pod;
 
 pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
     let Reading::Suspect(lead) = termination::read(case, pod) else { return refused("the Pod is not being deleted") };
     if !matches!(lead.remedy, Some((Remedy::ForceDeletePod, _))) {
-        return refused("it is not the kubelet that holds the Pod");
+        return refused("it is not its Node that holds the Pod");
     }
     if !case.is_due(&lead) {
         return refused(TOO_EARLY);
     }
     let live_job = match case.owner() {
-        Owner::Unknown(_) | Owner::Unlisted(_) => return refused("its Job could not be read"),
+        Owner::Absent(_, Absence::Unknown | Absence::Unconfirmed) => return refused("its Job could not be read"),
         Owner::Job(job) if job.is_live() => Some(job),
         _ => None,
     };
@@ -24,8 +25,9 @@ pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
     let loses_work = pod.may_have_done_its_work() && live_job.is_some_and(|job| mark_failed || !job.tracks_pods());
     let volume = pod.spec.volumes.iter().find(|volume| volume.is_external());
     let dangers = [
-        (!pod.has_stopped()).then(|| "the kubelet has not reported every container as ended".to_owned()),
-        case.context.node(&pod.spec.node_name).is_none().then(|| "its Node was not seen".to_owned()),
+        (!pod.is_known_to_have_stopped()).then(|| "the kubelet has not reported every container as ended".to_owned()),
+        lead.alternatives.contains(&Cause::NodeGone).then(|| "its Node was not seen".to_owned()),
+        (lead.cause == Cause::ContainerKillFailing).then(|| "the runtime is failing to stop it".to_owned()),
         volume.map(|volume| format!("volume {} may still be attached", volume.name)),
         loses_work.then(|| "its Job would not count what the Pod has done, and can run it again".to_owned()),
     ];

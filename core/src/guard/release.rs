@@ -2,7 +2,8 @@
 //! so its work runs twice.
 
 use super::{Ruling, TOO_EARLY, Write, allowed, refused};
-use crate::diagnosis::{Case, Owner, Reading, finalizer};
+use crate::cause::Cause;
+use crate::diagnosis::{Absence, Case, Owner, Reading, finalizer};
 use crate::time::after;
 use crate::view::{Job, Outcome, Pod};
 
@@ -10,14 +11,19 @@ pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
     match case.owner() {
         Owner::Job(job) if job.is_live() => of_live_job(case, job, pod),
         _ if !pod.is_tracked() => Ruling::Unneeded,
-        Owner::Unknown(_) | Owner::Unlisted(_) => refused("its Job could not be read"),
+        Owner::Absent(_, Absence::Unknown | Absence::Unconfirmed) => refused("its Job could not be read"),
         Owner::None if pod.metadata.controller().is_some() => refused("it belongs to a controller other than a Job"),
-        _ => match finalizer::read(case, pod) {
-            Some(Reading::Suspect(lead)) if case.is_due(&lead) => allowed(
-                Write::ReleaseFinalizer,
-                "its Job is gone, finished or being deleted, and starts no more Pods",
-                [],
-            ),
+        owner => match finalizer::read(case, pod) {
+            Some(Reading::Suspect(lead)) if case.is_due(&lead) => {
+                let may_live = matches!(owner, Owner::Absent(_, Absence::Assumed)).then(|| {
+                    "its Job is only missing from the file, and if it lives the work can run twice".to_owned()
+                });
+                allowed(
+                    Write::ReleaseFinalizer,
+                    "its Job is gone, finished or being deleted, and starts no more Pods",
+                    [may_live],
+                )
+            }
             _ => refused(TOO_EARLY),
         },
     }
@@ -34,7 +40,11 @@ fn of_live_job(case: Case<'_>, job: &Job, pod: &Pod) -> Ruling {
     if !job.has_recorded(pod) {
         return refused("its live Job has not recorded the Pod, so the work would run twice");
     }
-    if finalizer::overdue_since(pod).is_none_or(|since| after(since, case.thresholds.stuck_after) > case.now) {
+    let threshold = match contradicted {
+        Some(_) => case.threshold(&Cause::PodPhaseFlip, &job.metadata),
+        None => case.threshold(&Cause::AdmissionBlocked, &pod.metadata),
+    };
+    if finalizer::overdue_since(pod).is_none_or(|since| after(since, threshold) > case.now) {
         return refused(TOO_EARLY);
     }
     let write = if pod.is_tracked() { Write::ReleaseFinalizer } else { Write::NudgeJob };

@@ -110,6 +110,8 @@ fn a_force_delete_is_low_risk_only_if_nothing_can_run_or_be_lost() {
         Risk::High,
         "Node",
     );
+    let marked_by_unstick = pod("Pending", 90).with(released()).with(json!({"status": {"phase": "Failed"}}));
+    assert_allowed(force(marked_by_unstick, job()), Write::ForceDelete, Risk::High, "every container");
     assert_refused(force(pod("Succeeded", 5).with(released()), job()), "threshold");
 
     let waits = || job().with(json!({"spec": {"podFailurePolicy": {}}}));
@@ -128,6 +130,11 @@ fn deleting_a_finished_job_is_high_risk_if_a_claim_goes_or_it_may_come_back() {
     high(Cluster::of([old(), pod("Succeeded", MONTH).with(released()), claim_of("Pod", "pod")]), "claim data");
     high(Cluster::of([old()]).without(Kind::PersistentVolumeClaim), "not every claim");
     high(Cluster::of([old().with(json!({"metadata": {"annotations": {"meta.helm.sh/release-name": "a"}}}))]), "Helm");
+
+    assert_refused(delete(Cluster::of([old().with(json!({"metadata": {"finalizers": ["orphan"]}}))])), "orphan");
+    let untracked = job().with(json!({"status": {"uncountedTerminatedPods": null}}));
+    let holder = Cluster::of([pod("Succeeded", 60).with(released()).with(mounts_claim()), deleted_claim(), untracked]);
+    assert_refused(holder.ruling(Remedy::DeleteFinished, "pod"), "run twice");
 
     let argo = json!({"metadata": {"annotations": {"argocd.argoproj.io/tracking-id": "a"}}});
     high(Cluster::of([old().with(argo.clone()).with(json!({"spec": {"ttlSecondsAfterFinished": 0}}))]), "Argo CD");

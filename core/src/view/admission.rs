@@ -2,7 +2,8 @@ use serde::Deserialize;
 use strum::{Display, IntoStaticStr};
 
 use super::lenient::or_default;
-use super::{Kind, Meta, Selector};
+use super::pod::Named;
+use super::{Kind, Meta, Namespace, Selector};
 
 /// A validating or a mutating configuration.
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
@@ -20,14 +21,108 @@ pub struct Webhook {
     pub name: String,
     pub client_config: ClientConfig,
     failure_policy: String,
-    pub rules: Box<[Rule]>,
-    pub namespace_selector: Selector,
-    pub object_selector: Selector,
+    rules: Box<[Rule]>,
+    namespace_selector: Selector,
+    object_selector: Selector,
+    /// CEL, which Unstick does not evaluate, so a webhook that has some stays a suspect.
+    pub match_conditions: Box<[Named]>,
 }
 
 impl Webhook {
     pub fn fails_closed(&self) -> bool {
         self.failure_policy != "Ignore"
+    }
+
+    pub fn matches(&self, subject: Subject<'_>) -> bool {
+        subject.is_selected(&self.namespace_selector, &self.object_selector)
+            && self.rules.iter().any(|rule| rule.covers(subject))
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub metadata: Meta,
+    pub spec: PolicySpec,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PolicySpec {
+    match_constraints: Resources,
+    pub match_conditions: Box<[Named]>,
+}
+
+impl Policy {
+    pub fn matches(&self, subject: Subject<'_>) -> bool {
+        self.spec.match_constraints.include(subject)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Binding {
+    pub metadata: Meta,
+    spec: BindingSpec,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct BindingSpec {
+    policy_name: String,
+    validation_actions: Box<[String]>,
+    match_resources: Resources,
+}
+
+impl Binding {
+    /// One that only warns or audits refuses nothing.
+    pub fn enforces(&self, policy: &Policy, subject: Subject<'_>) -> bool {
+        let BindingSpec { policy_name, validation_actions, match_resources } = &self.spec;
+        *policy_name == policy.metadata.name
+            && validation_actions.iter().any(|action| action == "Deny")
+            && match_resources.include(subject)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Resources {
+    namespace_selector: Selector,
+    object_selector: Selector,
+    resource_rules: Box<[Rule]>,
+    exclude_resource_rules: Box<[Rule]>,
+}
+
+impl Resources {
+    fn include(&self, subject: Subject<'_>) -> bool {
+        let any_covers = |rules: &[Rule]| rules.iter().any(|rule| rule.covers(subject));
+        subject.is_selected(&self.namespace_selector, &self.object_selector)
+            && (self.resource_rules.is_empty() || any_covers(&self.resource_rules))
+            && !any_covers(&self.exclude_resource_rules)
+    }
+}
+
+/// A request, with what selectors look at.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub request: Request,
+    pub object: &'a Meta,
+    /// `None` where it was not seen. Only the label that holds its name is known then.
+    pub namespace: Option<&'a Namespace>,
+}
+
+impl Subject<'_> {
+    fn is_selected(self, namespaces: &Selector, objects: &Selector) -> bool {
+        objects.selects(&self.object.labels)
+            && match self.namespace {
+                Some(namespace) => namespaces.selects(&namespace.metadata.labels),
+                None => namespaces.may_select("kubernetes.io/metadata.name", &self.object.namespace),
+            }
     }
 }
 
@@ -53,6 +148,7 @@ pub struct Rule {
     api_groups: Box<[String]>,
     api_versions: Box<[String]>,
     resources: Box<[String]>,
+    resource_names: Box<[String]>,
     scope: String,
 }
 
@@ -81,10 +177,11 @@ impl std::fmt::Display for Request {
 
 impl Rule {
     /// As in the API server, `*` covers no subresource, while `pods/*` covers `pods` too.
-    pub fn covers(&self, request: Request) -> bool {
+    fn covers(&self, Subject { request, object, .. }: Subject<'_>) -> bool {
         let fits = |pattern: &str, value: &str| pattern == "*" || pattern == value;
         let listed = |patterns: &[String], value: &str| patterns.iter().any(|pattern| fits(pattern, value));
         self.scope != "Cluster"
+            && (self.resource_names.is_empty() || self.resource_names.contains(&object.name))
             && listed(&self.operations, request.operation.into())
             && listed(&self.api_groups, request.kind.group())
             && listed(&self.api_versions, "v1")

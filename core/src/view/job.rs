@@ -2,7 +2,7 @@ use serde::Deserialize;
 use strum::Display;
 
 use super::lenient::{number, or_default, present, text};
-use super::pod::Volume;
+use super::pod::{Named, Volume};
 use super::{Condition, Kind, Meta, Phase, Pod, Selector};
 use crate::finding::ObjectRef;
 use crate::time::Time;
@@ -25,10 +25,16 @@ pub struct JobSpec {
     pub ttl_seconds_after_finished: Option<i64>,
     #[serde(deserialize_with = "number")]
     pub backoff_limit_per_index: Option<i64>,
+    #[serde(deserialize_with = "number")]
+    pub backoff_limit: Option<i64>,
+    #[serde(deserialize_with = "number")]
+    pub parallelism: Option<i64>,
+    #[serde(deserialize_with = "number")]
+    pub active_deadline_seconds: Option<i64>,
     pub managed_by: Option<String>,
     pod_replacement_policy: Option<String>,
     #[serde(deserialize_with = "present")]
-    pod_failure_policy: bool,
+    pub pod_failure_policy: bool,
     #[serde(deserialize_with = "or_default")]
     pub selector: Selector,
     #[serde(deserialize_with = "or_default")]
@@ -46,6 +52,7 @@ struct Template {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct TemplateSpec {
+    containers: Box<[Named]>,
     volumes: Box<[Volume]>,
 }
 
@@ -54,6 +61,11 @@ struct TemplateSpec {
 pub struct JobStatus {
     #[serde(deserialize_with = "or_default")]
     pub conditions: Box<[Condition]>,
+    #[serde(deserialize_with = "number")]
+    pub active: Option<i64>,
+    #[serde(deserialize_with = "number")]
+    pub failed: Option<i64>,
+    pub start_time: Option<Time>,
     pub completion_time: Option<Time>,
     #[serde(deserialize_with = "text")]
     completed_indexes: String,
@@ -143,6 +155,20 @@ impl Job {
         })
     }
 
+    /// Admission added this container to the Job's Pod.
+    pub fn was_injected(&self, container: &str) -> bool {
+        let own = &self.spec.template.spec.containers;
+        !own.is_empty() && own.iter().all(|own| own.name != container)
+    }
+
+    pub fn holds(&self, condition: &str) -> bool {
+        Condition::find(&self.status.conditions, condition).is_some_and(|condition| condition.holds)
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        Some(crate::time::shifted(self.status.start_time?, self.spec.active_deadline_seconds?))
+    }
+
     pub fn volumes(&self) -> &[Volume] {
         &self.spec.template.spec.volumes
     }
@@ -161,46 +187,5 @@ impl Job {
         ]
         .into_iter()
         .find_map(|(marked, tool)| marked.then_some(tool))
-    }
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct CronJob {
-    pub metadata: Meta,
-    pub spec: CronJobSpec,
-    pub status: CronJobStatus,
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct CronJobSpec {
-    pub concurrency_policy: String,
-    pub suspend: bool,
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct CronJobStatus {
-    pub active: Box<[ActiveJob]>,
-}
-
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct ActiveJob {
-    pub name: String,
-    pub uid: String,
-}
-
-impl CronJob {
-    /// It starts no run while this Job is active.
-    pub fn waits_for(&self, job_uid: &str) -> bool {
-        self.spec.concurrency_policy == "Forbid"
-            && !self.spec.suspend
-            && self.status.active.iter().any(|job| job.uid == job_uid)
     }
 }

@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 
-use super::Kind;
 use super::lenient::{Text, number, or_default, present, reason, text};
+use super::{Hints, Kind};
 use crate::finding::ObjectRef;
-use crate::time::{Time, shifted};
+use crate::time::{Time, parse_duration, shifted};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -124,6 +125,18 @@ pub struct Annotations {
     pub config_sync: bool,
     #[serde(rename = "meta.helm.sh/release-name", deserialize_with = "present")]
     pub helm_release: bool,
+    #[serde(rename = "unstick.dev/ignore", deserialize_with = "is_true")]
+    pub ignore: bool,
+    /// `Err` where it is not a duration.
+    #[serde(rename = "unstick.dev/stuck-after", deserialize_with = "period")]
+    pub stuck_after: Option<Result<Duration, ()>>,
+    /// The driver of a claim.
+    #[serde(rename = "volume.kubernetes.io/storage-provisioner")]
+    pub provisioner: Option<Box<str>>,
+}
+
+fn period<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Result<Duration, ()>>, D::Error> {
+    Ok(Some(parse_duration(&text(input)?).map_err(drop)))
 }
 
 fn index<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
@@ -139,6 +152,8 @@ pub struct Condition {
     pub holds: bool,
     #[serde(deserialize_with = "reason")]
     pub reason: String,
+    #[serde(rename = "message")]
+    pub hints: Hints,
     pub last_transition_time: Option<Time>,
 }
 

@@ -1,8 +1,8 @@
 use serde::Deserialize;
 use strum::{Display, EnumString};
 
-use super::lenient::{number, or_default, present, reason, word};
-use super::{Condition, Kind, Meta};
+use super::lenient::{or_default, present, reason, word};
+use super::{Condition, Container, ContainerStatus, Kind, Meta, Terminated};
 use crate::finding::ObjectRef;
 use crate::time::Time;
 
@@ -26,6 +26,9 @@ pub struct PodSpec {
     #[serde(deserialize_with = "word")]
     pub restart_policy: RestartPolicy,
     pub containers: Box<[Container]>,
+    pub init_containers: Box<[Container]>,
+    pub scheduler_name: String,
+    pub active_deadline_seconds: Option<i64>,
     pub volumes: Box<[Volume]>,
     pub scheduling_gates: Box<[Named]>,
 }
@@ -46,13 +49,6 @@ pub struct Named {
     pub name: String,
 }
 
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Container {
-    pub name: String,
-}
-
 #[serde_with::apply(bool => #[serde(deserialize_with = "present")])]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -60,6 +56,7 @@ pub struct Volume {
     #[serde(deserialize_with = "or_default")]
     pub name: String,
     pub persistent_volume_claim: Option<ClaimSource>,
+    pub csi: Option<CsiSource>,
     pub ephemeral: bool,
     config_map: bool,
     secret: bool,
@@ -76,6 +73,13 @@ pub struct Volume {
 #[serde(default, rename_all = "camelCase")]
 pub struct ClaimSource {
     pub claim_name: String,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct CsiSource {
+    pub driver: String,
 }
 
 impl Volume {
@@ -119,38 +123,14 @@ pub enum Phase {
     Unknown,
 }
 
-#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ContainerStatus {
-    pub name: String,
-    pub state: ContainerState,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct ContainerState {
-    pub running: Option<Running>,
-    pub terminated: Option<Terminated>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Running {
-    pub started_at: Option<Time>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Terminated {
-    #[serde(deserialize_with = "number")]
-    pub exit_code: Option<i64>,
-    pub finished_at: Option<Time>,
-}
-
 impl Pod {
     pub fn reference(&self) -> ObjectRef {
         self.metadata.reference(Kind::Pod)
+    }
+
+    /// A Pod does not hold its Node's UID.
+    pub fn node(&self) -> ObjectRef {
+        ObjectRef { kind: Kind::Node.to_string(), name: self.spec.node_name.clone(), ..ObjectRef::default() }
     }
 
     /// The Job that answers for this Pod. A tracked Pod that lost its owner is still adopted by the
@@ -206,10 +186,29 @@ impl Pod {
 
     /// How each of the Pod's main containers ended, if it has.
     fn endings(&self) -> impl Iterator<Item = Option<&Terminated>> {
-        self.spec.containers.iter().map(|container| {
-            let status = self.status.container_statuses.iter().find(|status| status.name == container.name);
-            status?.state.terminated.as_ref()
-        })
+        self.spec.containers.iter().map(|container| self.status_of(container)?.state.terminated.as_ref())
+    }
+
+    pub fn status_of(&self, container: &Container) -> Option<&ContainerStatus> {
+        self.statuses().find(|status| status.name == container.name)
+    }
+
+    pub fn is_native_sidecar(&self, name: &str) -> bool {
+        self.spec
+            .init_containers
+            .iter()
+            .any(|init| init.name == name && init.restart_policy.as_deref() == Some("Always"))
+    }
+
+    /// The name of its DaemonSet, if that seems to run a CSI driver.
+    pub fn csi_daemon_set(&self) -> Option<&str> {
+        let owner = self.metadata.controller().filter(|owner| owner.kind == "DaemonSet" && owner.name.contains("csi"));
+        owner.map(|owner| owner.name.as_str())
+    }
+
+    /// Whether it can be stuck, or bears on the volumes of one that is.
+    pub fn matters(&self) -> bool {
+        self.can_be_stuck() || self.claims().next().is_some() || self.csi_daemon_set().is_some()
     }
 
     /// The kubelet has said that nothing runs. A container that is only waiting, or has no status,
@@ -219,18 +218,28 @@ impl Pod {
         (self.is_finished() || all_ended) && self.running_containers().next().is_none()
     }
 
+    /// As [`Self::has_stopped`], without trusting a bare phase, which `force-delete-pod` may itself have set.
+    pub fn is_known_to_have_stopped(&self) -> bool {
+        let init_failed = self
+            .status
+            .init_container_statuses
+            .iter()
+            .filter_map(|status| status.state.terminated.as_ref())
+            .any(|ending| !ending.is_success());
+        self.has_stopped()
+            && (self.endings().all(|ending| ending.is_some()) || init_failed || !self.status.reason.is_empty())
+    }
+
     /// A container ended well, whatever the phase says.
     pub fn may_have_done_its_work(&self) -> bool {
-        self.status.phase == Phase::Succeeded
-            || self.endings().flatten().any(|ending| ending.exit_code.unwrap_or(0) == 0)
+        self.status.phase == Phase::Succeeded || self.endings().flatten().any(Terminated::is_success)
     }
 
     /// The latest time at which the Pod's status shows that something happened.
     pub fn last_progress(&self) -> Option<Time> {
-        let containers = self.statuses().map(|status| match &status.state {
-            ContainerState { terminated: Some(ending), .. } => ending.finished_at,
-            ContainerState { running: Some(run), .. } => run.started_at,
-            _ => None,
+        let containers = self.statuses().map(|status| match &status.state.terminated {
+            Some(ending) => ending.finished_at,
+            None => status.state.running.as_ref()?.started_at,
         });
         let conditions =
             ["Ready", "PodScheduled"].map(|kind| Condition::find(&self.status.conditions, kind)?.last_transition_time);

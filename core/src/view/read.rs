@@ -4,7 +4,9 @@
 use serde::de::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Claim, CronJob, EndpointSlice, Event, Job, Kind, Meta, Namespace, Node, Pod, WebhookConfiguration};
+use super::{
+    Binding, Claim, CronJob, EndpointSlice, Event, Job, Kind, Meta, Namespace, Node, Pod, Policy, WebhookConfiguration,
+};
 use crate::finding::BlindSpot;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,8 @@ pub enum Object {
     Event(Box<Event>),
     EndpointSlice(Box<EndpointSlice>),
     Webhooks(Kind, Box<WebhookConfiguration>),
+    Policy(Box<Policy>),
+    Binding(Box<Binding>),
     Unreadable(Box<Unreadable>),
 }
 
@@ -73,6 +77,8 @@ impl Object {
             Kind::PersistentVolumeClaim => Self::Claim(Box::deserialize(input)?),
             Kind::Event => Self::Event(Box::deserialize(input)?),
             Kind::EndpointSlice => Self::EndpointSlice(Box::deserialize(input)?),
+            Kind::ValidatingAdmissionPolicy => Self::Policy(Box::deserialize(input)?),
+            Kind::ValidatingAdmissionPolicyBinding => Self::Binding(Box::deserialize(input)?),
             Kind::ValidatingWebhookConfiguration | Kind::MutatingWebhookConfiguration => {
                 Self::Webhooks(kind, Box::deserialize(input)?)
             }
@@ -90,6 +96,8 @@ impl Object {
             Self::Event(event) => (Kind::Event, &event.metadata),
             Self::EndpointSlice(slice) => (Kind::EndpointSlice, &slice.metadata),
             Self::Webhooks(kind, configuration) => (*kind, &configuration.metadata),
+            Self::Policy(policy) => (Kind::ValidatingAdmissionPolicy, &policy.metadata),
+            Self::Binding(binding) => (Kind::ValidatingAdmissionPolicyBinding, &binding.metadata),
             Self::Unreadable(unreadable) => (unreadable.kind, &unreadable.metadata),
         }
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::lenient::{or_default, reason};
-use super::{Condition, Meta, ServiceRef};
+use super::{Condition, Hints, Meta, ServiceRef};
 use crate::time::Time;
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
@@ -20,6 +20,7 @@ pub struct Node {
 pub struct NodeStatus {
     pub conditions: Box<[Condition]>,
     pub node_info: NodeInfo,
+    pub volumes_in_use: Box<[String]>,
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
@@ -60,6 +61,13 @@ pub struct Namespace {
 #[serde(default)]
 pub struct Claim {
     pub metadata: Meta,
+    pub spec: ClaimSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaimSpec {
+    pub volume_name: Option<String>,
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
@@ -106,15 +114,24 @@ pub struct Event {
     #[serde(deserialize_with = "reason")]
     pub reason: String,
     #[serde(alias = "regarding")]
-    pub involved_object: Subject,
+    pub involved_object: Involved,
     last_timestamp: Option<Time>,
     event_time: Option<Time>,
+    series: Series,
+    #[serde(rename = "message", alias = "note")]
+    pub hints: Hints,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Series {
+    last_observed_time: Option<Time>,
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Subject {
+pub struct Involved {
     pub kind: String,
     pub uid: String,
 }
@@ -125,6 +142,9 @@ impl Event {
     }
 
     pub fn last_seen(&self) -> Option<Time> {
-        self.last_timestamp.max(self.event_time).or(self.metadata.creation_timestamp)
+        self.last_timestamp
+            .max(self.event_time)
+            .max(self.series.last_observed_time)
+            .or(self.metadata.creation_timestamp)
     }
 }

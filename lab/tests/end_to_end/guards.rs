@@ -77,7 +77,7 @@ async fn guards_refuse(version: &'static str) {
     let forgeries = [
         (&running.pod, Remedy::ReleaseFinalizer, "still running"),
         (&unrecorded.pod, Remedy::ReleaseFinalizer, "has not recorded"),
-        (&draining.pod, Remedy::ForceDeletePod, "not the kubelet"),
+        (&draining.pod, Remedy::ForceDeletePod, "risk has risen"),
         (&recent.pod, Remedy::ForceDeletePod, "not being deleted"),
         (&running.job, Remedy::DeleteFinished, "has not finished"),
         (&recent.job, Remedy::DeleteFinished, "not past its age"),
@@ -126,7 +126,7 @@ fn assert_refused(remediation: &Remediation, reason: &str) {
 
 #[tokio::test]
 async fn risk_is_judged_again_before_the_write() {
-    let fleet = Fleet::start("1.30.3", &[]).await;
+    let fleet = Fleet::start("1.22.4", &[]).await;
     let api = &fleet.plane.api;
     let webhooks = Webhooks::start().unwrap();
 

@@ -176,3 +176,19 @@ async fn counts_add_up_across_repeats_sessions_and_restarts() {
     let sums: (i64, i64) = sums.fetch_one(&mut database(&server).await).await.unwrap();
     assert_eq!(sums, (11, 110));
 }
+
+#[tokio::test]
+async fn an_operators_known_issue_is_listed_and_explains_stored_findings() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let entry = "[[issue]]\nid = 'ours'\ntitle = 'Ours'\ncomponent = 'kube-apiserver'\ncauses = ['job-finalizer-leaked']\nfixed_in = ['1.22.7']";
+    std::fs::write(&file, entry).unwrap();
+    let server = Server::start(&[("UNSTICK_KNOWN_ISSUES", file.path().to_str().unwrap())]).await.unwrap();
+    Puppet::enrol(&server, "a").await.send(&[stuck("one", json!({}))]).await;
+    let lead =
+        finding_on(&server, "one").await.finding.known_issues.into_iter().find(|issue| issue.id == "ours").unwrap();
+    assert_eq!(lead.upgrade_to.as_deref(), Some("1.22.7"));
+    for (version, is_listed) in [("v1.22.6+k3s1", true), ("v1.22.7-gke.1", false)] {
+        let issues = server.admin.known_issues(&[("version", version), ("limit", "5")]).await.unwrap();
+        assert_eq!(issues.iter().any(|issue| issue.id == "ours"), is_listed);
+    }
+}

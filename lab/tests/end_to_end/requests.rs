@@ -66,6 +66,7 @@ async fn each_bad_request_is_told_what_is_wrong() {
         (get("incidents?limit=5000"), 400, "1 to 1000"),
         (get("incidents?cursor=1%27%20OR%201=1"), 400, "cursor"),
         (get("stats?group_by=cause;drop"), 400, "group_by=cause,minor"),
+        (get("known-issues?version=latest"), 400, "v1.30.3"),
         (get("findings/seven"), 404, "id"),
         (get("nothing"), 404, "/docs/"),
         (server.admin.call(Method::DELETE, "findings"), 405, "GET"),

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use unstick::client::{self, Client};
 use unstick_core::api::{FleetFinding, NewRemediation, Outcome, Problem, Remediation, Role};
-use unstick_core::cause::Cause;
+use unstick_core::cause::{Cause, Confidence};
 use unstick_core::protocol::{Action, BatchReceipt};
 use unstick_core::remedy::Remedy;
-use unstick_lab::control_plane::ControlPlane;
+use unstick_lab::control_plane::{self, ControlPlane};
 use unstick_lab::product::{Collector, EVERY_REMEDY, Server, Settings};
 use unstick_lab::stage::Scene;
-use unstick_lab::wait::until;
+use unstick_lab::wait::{until, until_true};
 use uuid::Uuid;
 
 pub const OPEN: &[(&str, &str)] = &[("state", "open")];
@@ -88,12 +88,61 @@ impl Fleet {
         self.server.until_found(&self.collector, scene, &cause).await.unwrap()
     }
 
+    pub async fn confirmed(&self, scene: &Scene, cause: Cause) -> FleetFinding {
+        let is_confirmed = |found: &FleetFinding| found.finding.confidence == Confidence::Confirmed;
+        until("it is confirmed", async || Ok(Some(self.found(scene, cause.clone()).await).filter(is_confirmed)))
+            .await
+            .unwrap()
+    }
+
+    pub async fn until_cleared(&self, finding: &FleetFinding) {
+        let what = format!("{} has cleared", finding.finding.object);
+        until_true(&what, async || {
+            Ok(self.server.admin.findings(OPEN).await?.iter().all(|open| open.id != finding.id))
+        })
+        .await
+        .unwrap();
+    }
+
+    /// Pastes the advice's commands into a shell.
+    pub async fn follow_advice(&self, finding: &FleetFinding) {
+        // `--subresource` came with kubectl 1.24.
+        let (_, programs) = control_plane::install("1.30.3").await.unwrap();
+        let home = tempfile::tempdir().unwrap();
+        let mut shell = tokio::process::Command::new("/bin/sh");
+        shell
+            .env("PATH", format!("{}:/usr/bin:/bin", programs.display()))
+            .env("HOME", home.path())
+            .env("KUBECONFIG", self.plane.admin_kubeconfig());
+        let output = shell.args(["-ec", &finding.finding.advice.commands.join("\n")]).output().await.unwrap();
+        assert!(
+            output.status.success(),
+            "{:?}: {}",
+            finding.finding.advice.commands,
+            String::from_utf8_lossy(&output.stderr)
+        );
+        self.until_cleared(finding).await;
+    }
+
     pub fn writes(&self) -> Vec<String> {
         self.plane.journal().unwrap().collector_writes()
     }
 
     pub fn runs(&self, scene: &Scene) -> usize {
         self.plane.journal().unwrap().runs(&scene.namespace)
+    }
+}
+
+pub trait Edit {
+    /// Lays the fields of `changes` over this value's, at any depth.
+    fn with(self, changes: Value) -> Value;
+}
+
+impl Edit for Value {
+    fn with(mut self, changes: Value) -> Value {
+        let Value::Object(fields) = changes else { return changes };
+        fields.into_iter().for_each(|(name, value)| self[&name] = self[&name].take().with(value));
+        self
     }
 }
 
@@ -209,13 +258,12 @@ pub fn stuck(uid: &str, changes: Value) -> Value {
         .cloned()
         .unwrap_or_else(|| json!({"kind": "Pod", "namespace": "batch", "name": uid, "uid": uid}));
     let text = |field: &str, default: &str| changes[field].as_str().unwrap_or(default).to_owned();
-    let mut finding = json!({
+    let finding = json!({
         "object": object, "cause": "job-finalizer-leaked", "confidence": "confirmed", "severity": "medium",
         "stuck_since": "2025-03-01T10:00:00Z",
         "remedies": [{"remedy": text("remedy", "release-finalizer"), "risk": text("risk", "low"), "targets": [object]}],
     });
-    finding.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    json!({"type": "stuck", "finding": finding})
+    json!({"type": "stuck", "finding": finding.with(changes)})
 }
 
 pub fn cleared(uid: &str) -> Value {

@@ -142,11 +142,13 @@ async fn note_status(database: &mut PgConnection, collector: &Collector, status:
     let Some(version) = &status.kubernetes_version else { return Ok(()) };
     check_line("status.kubernetes_version", version, 200)?;
     let changed = sqlx::query(
-        "INSERT INTO cluster_versions (cluster_id, since, version) SELECT $1, clock_timestamp(), $2
-         WHERE $2 IS DISTINCT FROM (SELECT version FROM cluster_versions WHERE cluster_id = $1 ORDER BY since DESC LIMIT 1)",
+        "INSERT INTO cluster_versions (cluster_id, since, version) 
+         SELECT $1, greatest(least($3, clock_timestamp()), last.since + interval '1 microsecond'), $2
+         FROM (SELECT) one LEFT JOIN (SELECT * FROM cluster_versions WHERE cluster_id = $1 ORDER BY since DESC LIMIT 1) last ON true
+         WHERE $2 IS DISTINCT FROM last.version",
     )
     .bind(collector.cluster_id)
-    .bind(version)
+    .bind(version).bind(status.version_seen_at)
     .execute(&mut *database)
     .await?;
     let changed =

@@ -45,7 +45,19 @@ impl Paging {
         self.limit.unwrap_or(100) as usize
     }
 
-    pub fn cursor<C: FromStr>(&self) -> Result<Option<C>> {
+    /// For a list that has no id to go by, the cursor counts the items passed.
+    pub fn offset(&self) -> Result<usize> {
+        Ok(self.cursor::<u32>()?.unwrap_or(0) as usize)
+    }
+
+    /// `items` begin at the offset, and go on past the page if there is more.
+    pub fn by_offset<T>(&self, mut items: Vec<T>) -> Result<Json<Page<T>>> {
+        let next = (items.len() > self.limit()).then_some(self.offset()? + self.limit());
+        items.truncate(self.limit());
+        Ok(Json(Page { items, next: next.map(|offset| offset.to_string()) }))
+    }
+
+    fn cursor<C: FromStr>(&self) -> Result<Option<C>> {
         let parse = |text: &str| {
             text.parse().map_err(|_| Error::malformed("query parameter cursor: expected the next of an earlier page"))
         };

@@ -119,8 +119,10 @@ async fn take_result(
 ) -> sqlx::Result<()> {
     let TargetResult { target_id, result, detail } = result;
     let detail: String = detail.chars().take(MAX_DETAIL_CHARS).collect();
-    let claimed: Option<(Uuid, bool)> = sqlx::query_as(
-        "SELECT t.remediation_id, f.resolved_at IS NOT NULL FROM targets t JOIN findings f ON f.id = t.finding_id
+    // The root may have cleared and come back since the request, as a finding with another id.
+    let claimed: Option<(Uuid, Option<Uuid>)> = sqlx::query_as(
+        "SELECT t.remediation_id, open.id FROM targets t JOIN findings f ON f.id = t.finding_id
+         LEFT JOIN findings open ON open.cluster_id = f.cluster_id AND open.uid = f.uid AND open.resolved_at IS NULL
          WHERE t.id = $1 AND t.cluster_id = $2 AND t.action_id = $3 AND t.state = 'claimed'",
     )
     .bind(target_id)
@@ -128,19 +130,23 @@ async fn take_result(
     .bind(action)
     .fetch_optional(&mut *database)
     .await?;
-    let Some((remediation, has_cleared)) = claimed else { return Ok(()) };
+    let Some((remediation, open_finding)) = claimed else { return Ok(()) };
     let outcome = match result {
         WriteResult::Gone => Outcome::Gone,
         WriteResult::Refused => Outcome::Refused,
         WriteResult::Failed => Outcome::Failed,
-        WriteResult::Written if has_cleared => Outcome::Freed,
+        WriteResult::Written if open_finding.is_none() => Outcome::Freed,
         WriteResult::Written => {
-            sqlx::query("UPDATE targets SET state = 'written', detail = $2, deadline = now() + make_interval(secs => $3) WHERE id = $1")
-                .bind(target_id)
-                .bind(&detail)
-                .bind(rules.verify_within.as_secs_f64())
-                .execute(&mut *database)
-                .await?;
+            sqlx::query(
+                "UPDATE targets SET state = 'written', detail = $2, deadline = now() + make_interval(secs => $3),
+                     finding_id = $4 WHERE id = $1",
+            )
+            .bind(target_id)
+            .bind(&detail)
+            .bind(rules.verify_within.as_secs_f64())
+            .bind(open_finding)
+            .execute(&mut *database)
+            .await?;
             let entry = Entry::new("target.written", remediation, json!({"target": target_id, "detail": detail}));
             return audit::record(database, &collector.actor(), [entry.in_cluster(collector.cluster_id)]).await;
         }

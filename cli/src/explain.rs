@@ -1,0 +1,79 @@
+//! `unstick explain`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use unstick_core::explain::{Explanation, Verdict};
+use unstick_core::finding::ObjectRef;
+use unstick_core::view::Kind;
+
+use crate::output::{self, Format, plain};
+use crate::source::{Judged, Source};
+
+/// Say why one object is stuck, or why it is not a finding
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 if it is no finding, 1 if it is stuck or waits on something stuck, 2 on an error."
+)]
+pub struct Arguments {
+    /// Such as pod/report-x7k2p. The kind is pod, job, cronjob, pvc or namespace
+    #[arg(value_name = "KIND/NAME", value_parser = target)]
+    object: (Kind, String),
+    #[command(flatten)]
+    source: Source,
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+}
+
+/// Takes kubectl's plurals and short names, and `job.batch` as it prints it.
+fn target(text: &str) -> Result<(Kind, String), &'static str> {
+    let expected = "expected KIND/NAME, where the kind is pod, job, cronjob, pvc or namespace";
+    let (kind, name) = text.split_once('/').filter(|(_, name)| !name.is_empty()).ok_or(expected)?;
+    let kind = match kind.to_lowercase().trim_end_matches(".batch") {
+        "po" | "pod" | "pods" => Kind::Pod,
+        "job" | "jobs" => Kind::Job,
+        "cj" | "cronjob" | "cronjobs" => Kind::CronJob,
+        "pvc" | "persistentvolumeclaim" | "persistentvolumeclaims" => Kind::PersistentVolumeClaim,
+        "ns" | "namespace" | "namespaces" => Kind::Namespace,
+        _ => return Err(expected),
+    };
+    Ok((kind, name.to_owned()))
+}
+
+pub async fn run(Arguments { object: (kind, name), source, output }: Arguments) -> Result<ExitCode> {
+    let Judged { mut snapshot, criteria, now, report } = source.judge(Some(&name)).await?;
+    let mut namesakes = std::mem::take(&mut snapshot.namesakes);
+    namesakes.retain(|object| {
+        object.kind == kind.to_string() && (object.namespace.is_empty() || criteria.scope.lists(&object.namespace))
+    });
+    namesakes.sort();
+    namesakes.dedup();
+    let unlisted = report.blind_spots.iter().find(|spot| spot.object.is_none() && spot.kind == kind.to_string());
+    let explanation = match (namesakes.as_slice(), unlisted) {
+        (_, Some(spot)) => {
+            let object = ObjectRef { kind: kind.to_string(), name, ..ObjectRef::default() };
+            Explanation { object, verdict: Verdict::Unknown, reason: spot.to_string(), findings: Vec::new() }
+        }
+        ([object], None) => {
+            Explanation::of(object.clone(), snapshot.index.case(&object.uid, &criteria, now), report.findings)
+        }
+        ([], None) => bail!("no {kind} is named {name}; check the name, and -n"),
+        (several, None) => {
+            let namespaces: Vec<&str> = several.iter().map(|object| object.namespace.as_str()).collect();
+            bail!("a {kind} named {name} is in each of {}; choose one with -n", namespaces.join(", "));
+        }
+    };
+    output::print(&match output {
+        Format::Json => serde_json::to_string_pretty(&explanation)?,
+        Format::Table => {
+            let Explanation { object, verdict, reason, findings } = &explanation;
+            let stories = findings.iter().take(3).map(output::story);
+            [plain(&format!("{object} is {verdict}: {reason}."))]
+                .into_iter()
+                .chain(stories)
+                .collect::<Vec<_>>()
+                .join("\n\n")
+        }
+    })?;
+    Ok(ExitCode::from(u8::from(!explanation.findings.is_empty())))
+}

@@ -1,0 +1,224 @@
+//! Upstream defects, with the versions that carry and fix them. A match is a lead, never proof:
+//! vendors backport fixes, and the API alone cannot tell most of these apart.
+
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use utoipa::ToSchema;
+
+use crate::cause::{Cause, Sign};
+use crate::finding::Finding;
+use crate::version::{NotAVersion, Version};
+
+/// AKS numbers its long-term patches from here, which says nothing of the fixes in them.
+const FIRST_LONG_TERM_PATCH: u32 = 100;
+
+/// The program whose version decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Component {
+    KubeControllerManager,
+    KubeApiserver,
+    Kubelet,
+    Containerd,
+    CriO,
+    /// A third party's webhook, whose version the API does not show.
+    Webhook,
+}
+
+/// `verified` where upstream's own records show that the version's branch has the defect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Certainty {
+    Verified,
+    Inferred,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct KnownIssue {
+    pub id: String,
+    pub title: String,
+    pub upstream: Vec<String>,
+    pub component: Component,
+    pub causes: Vec<Cause>,
+    /// The first fixed release of each branch. The last is also in every later minor.
+    pub fixed_in: Vec<String>,
+    /// Those of `fixed_in` that are inferred, and not read in a release's own notes or history.
+    pub inferred_fixes: Vec<String>,
+    /// How well it is known that the version in question has the defect. Null if none is in question.
+    pub certainty: Option<Certainty>,
+    /// The lowest release above that version which fixes it.
+    pub upgrade_to: Option<String>,
+    /// What the match is worth, and any condition on it.
+    pub note: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    title: String,
+    #[serde(default)]
+    upstream: Vec<String>,
+    component: Component,
+    #[serde(default)]
+    causes: Vec<Cause>,
+    /// A finding must show this to match.
+    sign: Option<Sign>,
+    /// Part of the name of the product's webhook.
+    webhook: Option<String>,
+    /// The first affected release, of each branch if they differ. Empty where it is not known.
+    #[serde(default)]
+    since: Vec<Version>,
+    #[serde(default)]
+    fixed_in: Vec<Version>,
+    #[serde(default)]
+    inferred_fixes: Vec<Version>,
+    /// Minors that are verified to have the defect, though no patch of theirs fixes it.
+    #[serde(default)]
+    verified_on: Vec<String>,
+    #[serde(default)]
+    needs_tracking: bool,
+    #[serde(default)]
+    note: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    issue: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Catalogue(Vec<Entry>);
+
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self(Vec::new()).with(include_str!("../data/known-issues.toml")).expect("a test reads the catalogue")
+    }
+}
+
+impl Catalogue {
+    /// Adds the entries of a TOML file. One with a known id replaces that entry.
+    pub fn with(mut self, text: &str) -> Result<Self, String> {
+        let file: File = toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            let line =
+                error.span().map_or(1, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
+            format!("line {line}: {}", error.message())
+        })?;
+        for entry in file.issue {
+            if let Some(cause) = entry.causes.iter().find(|cause| !cause.is_known()) {
+                return Err(format!("{}: cause {:?} is not one of {}", entry.id, cause.as_str(), Cause::choices()));
+            }
+            if entry.sign.as_ref().is_some_and(|sign| !sign.is_known()) {
+                return Err(format!("{}: sign is not one of {}", entry.id, Sign::choices()));
+            }
+            self.0.retain(|known| known.id != entry.id);
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+
+    pub fn all(&self) -> Vec<KnownIssue> {
+        self.0.iter().map(|entry| entry.describe(None, &[])).collect()
+    }
+
+    /// Takes a Kubernetes version, or a runtime's as a Node gives it: `containerd://1.7.14`.
+    pub fn affecting(&self, version: &str) -> Result<Vec<KnownIssue>, NotAVersion> {
+        let runtime = version.split_once("://");
+        runtime.map_or(version, |(_, number)| number).parse::<Version>()?;
+        let kubernetes = Some(version).filter(|_| runtime.is_none());
+        Ok(self.0.iter().filter_map(|entry| entry.affects([kubernetes, kubernetes, Some(version)], false)).collect())
+    }
+
+    /// The entries that fit a finding's cause and the version of the component at fault, verified ones first.
+    pub fn leads(&self, finding: &Finding) -> Vec<KnownIssue> {
+        let versions =
+            [&finding.kubernetes_version, &finding.kubelet_version, &finding.runtime_version].map(Option::as_deref);
+        let fitting = self.0.iter().filter(|entry| {
+            entry.causes.contains(&finding.cause) && entry.sign.as_ref().is_none_or(|sign| finding.signs.contains(sign))
+        });
+        let mut leads: Vec<KnownIssue> = fitting
+            .filter_map(|entry| match &entry.webhook {
+                Some(name) => finding
+                    .culprit
+                    .as_ref()?
+                    .contains(name)
+                    .then(|| entry.describe(Some((Certainty::Inferred, None)), &[])),
+                None => entry.affects(versions, true),
+            })
+            .collect();
+        leads.sort_by_key(|lead| lead.certainty != Some(Certainty::Verified));
+        leads
+    }
+}
+
+impl Entry {
+    /// The versions are the control plane's, the kubelet's and the runtime's. A finding shows by
+    /// itself that finalizer tracking is on.
+    fn affects(&self, [control_plane, kubelet, runtime]: [Option<&str>; 3], is_finding: bool) -> Option<KnownIssue> {
+        let text = match self.component {
+            Component::KubeControllerManager | Component::KubeApiserver => control_plane?,
+            Component::Kubelet => kubelet?,
+            Component::Containerd | Component::CriO => runtime?.strip_prefix(&format!("{}://", self.component))?,
+            Component::Webhook => return None,
+        };
+        let version: Version = text.parse().ok()?;
+        let on_branch =
+            |releases: &[Version]| releases.iter().copied().find(|release| release.branch() == version.branch());
+        if on_branch(&self.since).or(self.since.iter().copied().min()).is_some_and(|first| version < first) {
+            return None;
+        }
+        let fix = on_branch(&self.fixed_in);
+        let is_long_term = version.patch >= FIRST_LONG_TERM_PATCH
+            && fix.is_some_and(|fix| (1..FIRST_LONG_TERM_PATCH).contains(&fix.patch));
+        if !is_long_term && fix.or(self.fixed_in.iter().copied().max()).is_some_and(|fix| version >= fix) {
+            return None;
+        }
+        let is_verified = !is_long_term
+            && (fix.is_some_and(|fix| !self.inferred_fixes.contains(&fix))
+                || self.verified_on.contains(&version.minor_name()));
+        let certainty = if is_verified { Certainty::Verified } else { Certainty::Inferred };
+        let conditions = [
+            is_long_term.then_some("A long-term patch number does not say which fixes the build holds."),
+            (self.needs_tracking && !is_finding && !tracks_by_default(version, text))
+                .then_some("Only with JobTrackingWithFinalizers, which is off by default in this version."),
+        ];
+        Some(
+            self.describe(
+                Some((certainty, self.fixed_in.iter().copied().filter(|fix| *fix > version).min())),
+                &conditions,
+            ),
+        )
+    }
+
+    fn describe(&self, matched: Option<(Certainty, Option<Version>)>, conditions: &[Option<&str>]) -> KnownIssue {
+        let lead = matched.map(|_| "A match is a lead, not proof.");
+        let notes = [lead, Some(self.note.as_str())].into_iter().chain(conditions.iter().copied()).flatten();
+        KnownIssue {
+            id: self.id.clone(),
+            title: self.title.clone(),
+            upstream: self.upstream.clone(),
+            component: self.component,
+            causes: self.causes.clone(),
+            fixed_in: self.fixed_in.iter().map(Version::to_string).collect(),
+            inferred_fixes: self.inferred_fixes.iter().map(Version::to_string).collect(),
+            certainty: matched.map(|(certainty, _)| certainty),
+            upgrade_to: matched.and_then(|(_, fix)| fix).map(|fix| fix.to_string()),
+            note: notes.filter(|note| !note.is_empty()).collect::<Vec<_>>().join(" "),
+        }
+    }
+}
+
+/// k3s forces the gate on, and RKE2 probably inherits that.
+fn tracks_by_default(version: Version, text: &str) -> bool {
+    text.contains("+k3s")
+        || text.contains("+rke2")
+        || version.minor >= 25
+        || (version.minor == 23 && version.patch <= 6)
+}

@@ -1,0 +1,125 @@
+//! The `kubectl` commands that go with a finding.
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use crate::cause::Cause;
+use crate::diagnosis::{Absence, Case, Owner};
+use crate::finding::{Finding, ObjectRef};
+use crate::guard::{self, Ruling, Write};
+use crate::lookup::{FreeingWrite, Probe};
+use crate::view::TRACKING_FINALIZER;
+
+const FORCE: &str = "--grace-period=0 --force";
+
+/// In the order in which the advice speaks of them. Behind admission, the only one is a dry run.
+pub(super) fn of(case: Case<'_>, finding: &Finding, write: Option<&Probe>) -> Vec<String> {
+    let object = &finding.object;
+    let describe = kubectl("describe", object, "");
+    let node =
+        case.family.pod(&object.uid).map(|pod| shell_word(&format!("node/{}", pod.spec.node_name))).unwrap_or_default();
+    let give_up =
+        kubectl("delete", &case.family.job().map_or(object.clone(), |job| job.reference()), "--cascade=background");
+    let first = match finding.cause {
+        Cause::AdmissionBlocked => {
+            write.map(|write| format!("{} --dry-run=server", by_hand(case, write))).into_iter().collect()
+        }
+        Cause::JobFinalizerLeaked => match case.owner() {
+            Owner::Absent(job, Absence::Assumed) => {
+                vec![format!("{}   # go on only if this finds no live Job", kubectl("get", &job, ""))]
+            }
+            _ => Vec::new(),
+        },
+        Cause::ContainerKillFailing | Cause::VolumeTeardownStalled => vec![format!("kubectl describe {node}")],
+        Cause::NodeUnreachable => {
+            vec![format!("kubectl taint {node} node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")]
+        }
+        // Without `orphan`, the dependents that the user asked to keep would be deleted.
+        Cause::ForeignFinalizer | Cause::ForegroundDeletionStalled => {
+            let write = write.filter(|probe| probe.write != FreeingWrite::RemoveFinalizer("orphan".to_owned()));
+            [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect()
+        }
+        Cause::PodCrashLooping => vec![kubectl("logs", object, "--all-containers --previous"), give_up],
+        Cause::SidecarBlocksCompletion
+        | Cause::PodUnschedulable
+        | Cause::PodCannotStart
+        | Cause::PodCreationRefused => vec![describe, give_up],
+        Cause::JobControllerStalled => vec![nudge(object)],
+        Cause::CronJobBlocked => {
+            vec![kubectl("patch", object, r#"--subresource=status --type=merge -p '{"status":{"active":null}}'"#)]
+        }
+        Cause::Unexplained => vec![describe],
+        _ => Vec::new(),
+    };
+    first.into_iter().chain(remedies(case, finding)).collect()
+}
+
+/// The writes of the offered remedies, for someone who makes them by hand.
+fn remedies(case: Case<'_>, finding: &Finding) -> Vec<String> {
+    let mut commands = Vec::new();
+    for (offer, target) in
+        finding.remedies.iter().flat_map(|offer| offer.targets.iter().map(move |target| (offer, target)))
+    {
+        let Ruling::Allowed(clearance) = guard::check(case, &offer.remedy, &target.uid) else { continue };
+        if clearance.write == Write::MarkFailed {
+            commands.push(kubectl(
+                "patch",
+                target,
+                r#"--subresource=status --type=merge -p '{"status":{"phase":"Failed"}}'"#,
+            ));
+        }
+        commands.push(match clearance.write {
+            Write::ReleaseFinalizer => remove_finalizer(case, target, TRACKING_FINALIZER),
+            Write::NudgeJob => nudge(&finding.object),
+            Write::MarkFailed | Write::ForceDelete => kubectl("delete", target, FORCE),
+            Write::DeleteInBackground => kubectl("delete", target, "--cascade=background"),
+        });
+    }
+    commands
+}
+
+fn nudge(job: &ObjectRef) -> String {
+    kubectl("annotate", job, "--overwrite unstick.dev/nudge=\"$(date +%s)\"")
+}
+
+fn by_hand(case: Case<'_>, probe: &Probe) -> String {
+    match &probe.write {
+        FreeingWrite::RemoveFinalizer(name) => remove_finalizer(case, &probe.object, name),
+        FreeingWrite::UpdateStatus => {
+            kubectl("patch", &probe.object, r#"--subresource=status --type=merge -p '{"status":{}}'"#)
+        }
+        FreeingWrite::Delete => kubectl("delete", &probe.object, ""),
+    }
+}
+
+/// The tests make the patch fail if the object or its finalizers have changed.
+fn remove_finalizer(case: Case<'_>, object: &ObjectRef, finalizer: &str) -> String {
+    let position =
+        case.metadata(&object.uid).and_then(|metadata| metadata.finalizers.iter().position(|name| name == finalizer));
+    let path = format!("/metadata/finalizers/{}", position.unwrap_or(0));
+    // A file's UIDs may have been redacted.
+    let same_object = Uuid::try_parse(&object.uid)
+        .is_ok()
+        .then(|| json!({"op": "test", "path": "/metadata/uid", "value": object.uid}));
+    let removal = [json!({"op": "test", "path": path, "value": finalizer}), json!({"op": "remove", "path": path})];
+    let patch: Value = same_object.into_iter().chain(removal).collect();
+    kubectl("patch", object, &format!("--type=json -p {}", shell_word(&patch.to_string())))
+}
+
+fn kubectl(verb: &str, object: &ObjectRef, rest: &str) -> String {
+    let resource = shell_word(&format!("{}/{}", object.kind.to_lowercase(), object.name));
+    let namespace = match object.namespace.as_str() {
+        "" => String::new(),
+        name => format!(" -n {}", shell_word(name)),
+    };
+    format!("kubectl {verb} {resource}{namespace} {rest}").trim_end().to_owned()
+}
+
+/// Names from a file are not checked by any API server.
+fn shell_word(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-".contains(&byte)) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

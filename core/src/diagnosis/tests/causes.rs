@@ -1,0 +1,251 @@
+//! The causes of deletion, starting and running, each beside its near miss.
+
+use serde_json::{Value, json};
+
+use super::{check, finished_job, stopped_pod};
+use crate::context::Coverage;
+use crate::testing::*;
+use crate::view::Kind;
+
+fn statuses(statuses: Value) -> Value {
+    json!({"status": {"containerStatuses": statuses}})
+}
+
+#[test]
+fn a_deleted_pod_is_blamed_on_what_really_holds_it() {
+    let alive = || pod("Running", 90).with(released()).with(deleted(60, 1));
+    let draining = || pod("Running", 90).with(released()).with(deleted(60, 5000));
+    check(
+        [alive(), finished_job(), node(true)],
+        "pod container-kill-failing likely or kubelet-termination-stalled +force-delete-pod:high",
+    );
+    check(
+        [stopped_pod(), finished_job(), node(true), warning("Pod", "pod", "FailedKillPod")],
+        "pod container-kill-failing confirmed +force-delete-pod:high",
+    );
+    check([draining(), finished_job(), node(true)], "");
+    check([draining(), finished_job(), node(false)], "pod node-unreachable confirmed +force-delete-pod:high");
+    check([draining(), finished_job(), node(true).with(condition("Ready", false, 2))], "");
+    check([stopped_pod(), finished_job()], "pod node-gone confirmed +force-delete-pod:low");
+    assert_eq!(
+        Cluster::listed([stopped_pod(), finished_job()], Coverage::Complete).verdict(),
+        "",
+        "no read has confirmed it"
+    );
+    let unseen = "pod container-kill-failing possible or kubelet-termination-stalled or node-unreachable or node-gone +force-delete-pod:high";
+    assert_eq!(Cluster::of([alive(), finished_job(), node(false)]).without(Kind::Node).verdict(), unseen);
+
+    let keeps = |name: &str| json!({"metadata": {"finalizers": [name]}});
+    check(
+        [stopped_pod().with(deleted(40, 0)).with(keeps("example.com/keep")), finished_job(), node(true)],
+        "pod foreign-finalizer likely",
+    );
+    check([draining().with(keeps("example.com/keep")), finished_job(), node(true)], "");
+    check([finished_job().with(in_foreground(30))], "job foreground-deletion-stalled likely");
+    check([draining(), finished_job().with(in_foreground(60)), node(true)], "");
+}
+
+#[test]
+fn orphan_is_never_offered_for_removal() {
+    let orphaning = job().with(deleted(30, 0)).with(json!({"metadata": {"finalizers": ["orphan"]}}));
+    assert_eq!(Cluster::of([orphaning]).finding().advice.commands, ["kubectl describe job/job -n batch"]);
+}
+
+#[test]
+fn a_volume_leads_only_with_a_clue() {
+    let mounted = || {
+        stopped_pod().with(json!({"spec": {"volumes": [{"name": "keys", "csi": {"driver": "vault.csi.example.com"}}]}}))
+    };
+    let driver = |node: &str| {
+        object("Pod", node)
+            .with(owned_by("apps/v1", "DaemonSet", "vault-csi-node"))
+            .with(json!({"spec": {"nodeName": node}}))
+    };
+    let hedged = "pod kubelet-termination-stalled possible or volume-teardown-stalled +force-delete-pod:high";
+    check([mounted(), finished_job(), node(true)], hedged);
+    check([mounted(), finished_job(), node(true), driver("other"), driver("node")], hedged);
+    check(
+        [mounted(), finished_job(), node(true), driver("other")],
+        "pod volume-teardown-stalled likely or kubelet-termination-stalled +force-delete-pod:high",
+    );
+}
+
+#[test]
+fn a_sidecar_blocks_only_once_all_the_work_has_ended() {
+    let beside = |name: &str, image: &str, exit_code: i32| {
+        let ended =
+            json!({"name": "main", "state": {"terminated": {"exitCode": exit_code, "finishedAt": minutes_ago(30)}}});
+        let containers = json!({"spec": {"containers": [{"name": "main"}, {"name": name, "image": image}]}});
+        pod("Running", 90).with(containers).with(statuses(json!([ended, {"name": name, "state": {"running": {}}}])))
+    };
+    let declaring = |names: &[&str]| {
+        job().with(json!({"spec": {"template": {"spec": {"containers": names.iter().map(|name| json!({"name": name})).collect::<Value>()}}}}))
+    };
+    check([beside("agent", "x", 0), declaring(&["main"])], "pod sidecar-blocks-completion confirmed");
+    check(
+        [beside("db", "gcr.io/a/cloud-sql-proxy:2", 1), declaring(&["main", "db"])],
+        "pod sidecar-blocks-completion likely",
+    );
+    check([beside("upload", "x", 0), declaring(&["main", "upload"])], "");
+    check([beside("istio-proxy", "x", 1).with(json!({"spec": {"restartPolicy": "OnFailure"}})), job()], "");
+    let spark = beside("istio-proxy", "x", 0).with(released()).with(owned_by(
+        "sparkoperator.k8s.io/v1beta2",
+        "SparkApplication",
+        "etl",
+    ));
+    check([spark], "pod sidecar-blocks-completion likely");
+}
+
+#[test]
+fn a_pod_that_never_starts_says_why_in_recognised_words_only() {
+    let unschedulable = json!({"spec": {"nodeName": ""}, "status": {"conditions": [
+        {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "0/3 nodes: 3 Insufficient cpu. MARKER"}]}});
+    let finding = Cluster::of([pod("Pending", 30).with(unschedulable), job()]).finding();
+    assert_eq!(
+        (finding.cause.as_str(), finding.evidence[0].fact.as_str()),
+        ("pod-unschedulable", "PodScheduled is False: Unschedulable (not enough CPU)")
+    );
+
+    let pulling = statuses(json!([{"name": "main", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]));
+    check([pod("Pending", 30).with(pulling.clone()), job()], "pod pod-cannot-start confirmed");
+    check([pod("Pending", 5).with(pulling), job()], "");
+    check([pod("Pending", 30), job(), warning("Pod", "pod", "FailedMount")], "pod pod-cannot-start confirmed");
+    check([pod("Pending", 30), job()], "pod pod-cannot-start possible or unexplained");
+    let initialising = json!({"status": {"initContainerStatuses": [{"name": "fetch", "state": {"running": {"startedAt": minutes_ago(300)}}}]}});
+    check([pod("Pending", 300).with(initialising), job()], "");
+}
+
+#[test]
+fn a_crash_loop_is_a_finding_only_if_no_limit_will_end_it() {
+    let crashing = |restarts: i64, state: Value| {
+        let last = json!({"terminated": {"exitCode": 1, "startedAt": minutes_ago(9), "finishedAt": minutes_ago(9)}});
+        let status = json!({"name": "main", "restartCount": restarts, "state": state, "lastState": last});
+        pod("Running", 600).with(statuses(json!([status]))).with(json!({"spec": {"restartPolicy": "OnFailure"}}))
+    };
+    let backing_off = || json!({"waiting": {"reason": "CrashLoopBackOff"}});
+    let limit = |limit: i64| job().with(json!({"spec": {"backoffLimit": limit}}));
+    check([crashing(50, backing_off()), limit(1000)], "pod pod-crash-looping likely");
+    check([crashing(5, backing_off()), limit(6)], "");
+    check([crashing(50, json!({"running": {"startedAt": now()}})), limit(1000)], "pod pod-crash-looping likely");
+    let recovering =
+        Cluster::of([crashing(50, json!({"running": {"startedAt": minutes_ago(4)}})), limit(1000)]).diagnosis();
+    assert_eq!(
+        (recovering.findings.len(), recovering.undecided.len(), recovering.next_deadline),
+        (0, 1, Some(minutes_ago(-6)))
+    );
+}
+
+#[test]
+fn a_job_that_does_not_move_is_refused_or_stalled_unless_it_is_meant_to_wait() {
+    let stalled = "job job-controller-stalled likely";
+    check([job(), warning("Job", "job", "FailedCreate")], "job pod-creation-refused confirmed");
+    check([job()], stalled);
+    check([pod("Succeeded", 30), job()], stalled);
+    check([pod("Running", 600), job().with(json!({"spec": {"suspend": true}}))], stalled);
+    let deadline = |seconds: i64| {
+        job().with(json!({"spec": {"activeDeadlineSeconds": seconds}, "status": {"startTime": minutes_ago(600)}}))
+    };
+    check([pod("Running", 600), deadline(3600)], stalled);
+    check([pod("Running", 600), deadline(86_400)], "");
+    for waiting in
+        [json!({"suspend": true}), json!({"parallelism": 0}), json!({"managedBy": "kueue.x-k8s.io/multikueue"})]
+    {
+        check([job().with(json!({"spec": waiting}))], "");
+    }
+    check([pod("Failed", 15).with(released()), job().with(json!({"status": {"failed": 7}}))], "");
+    check([pod("Running", 60), job().with(condition("Suspended", true, 120))], "");
+    let only_jobs = Cluster::listed([job().with(json!({"status": {"active": 1}}))], Coverage::Dump).without(Kind::Node);
+    assert_eq!(only_jobs.verdict(), "");
+}
+
+#[test]
+fn a_cron_job_is_blocked_only_by_a_run_that_is_over_and_counts_what_it_missed() {
+    let cron_job = |more: Value| {
+        let spec = json!({"concurrencyPolicy": "Forbid", "schedule": "0 */2 * * *"}).with(more);
+        object("CronJob", "cron").with(json!({"spec": spec, "status": {"active": [{"name": "job", "uid": "job"}], "lastScheduleTime": minutes_ago(360)}}))
+    };
+    let run = || job().with(owned_by("batch/v1", "CronJob", "cron"));
+    check([cron_job(json!({})), run().with(condition("Complete", true, 300))], "cron cronjob-blocked confirmed");
+    check([cron_job(json!({}))], "cron cronjob-blocked confirmed");
+    check([cron_job(json!({"concurrencyPolicy": "Allow"}))], "");
+    check([cron_job(json!({})), run(), pod("Running", 360)], "");
+
+    let behind = Cluster::of([cron_job(json!({})), run().with(recorded("succeeded")), pod("Failed", 300)]);
+    assert_eq!((behind.finding().missed_runs, behind.diagnosis().next_deadline), (Some(3), Some(minutes_ago(-120))));
+    // 09:00 in New York is 14:00 UTC, which has yet to come.
+    for (zone, missed) in [("UTC", 1), ("America/New_York", 0)] {
+        assert_eq!(
+            Cluster::of([cron_job(json!({"schedule": "0 9 * * *", "timeZone": zone}))]).finding().missed_runs,
+            Some(missed)
+        );
+    }
+}
+
+#[test]
+fn a_finished_pod_holds_a_claim_only_if_no_running_one_does() {
+    let holder = || {
+        pod("Succeeded", 60).with(released()).with(mounts_claim()).with(owned_by("tekton.dev/v1", "TaskRun", "build"))
+    };
+    check([holder(), deleted_claim()], "pod finished-pod-holds-claim confirmed +delete-finished:high");
+    check([holder(), object("PersistentVolumeClaim", "data")], "");
+    check([holder(), deleted_claim(), object("Pod", "web").with(mounts_claim())], "");
+}
+
+#[test]
+fn a_policy_is_a_suspect_only_where_a_binding_enforces_it() {
+    let rule = |resource: &str| json!([{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": [resource]}]);
+    let culprit = |constraints: Value, binding: Value| {
+        let policy = json!({"spec": {"matchConstraints": json!({"resourceRules": rule("pods")}).with(constraints), "matchConditions": [{"name": "cel"}]}});
+        let binding = json!({"spec": json!({"policyName": "strict", "validationActions": ["Deny"]}).with(binding)});
+        let admission = [
+            object("ValidatingAdmissionPolicy", "strict").with(policy),
+            object("ValidatingAdmissionPolicyBinding", "b").with(binding),
+        ];
+        super::held_pod(admission).finding().culprit
+    };
+    assert_eq!(culprit(json!({}), json!({})).as_deref(), Some("policy/strict"));
+    assert_eq!(culprit(json!({"excludeResourceRules": rule("*")}), json!({})), None);
+    assert_eq!(culprit(json!({}), json!({"validationActions": ["Warn"]})), None);
+    assert_eq!(culprit(json!({}), json!({"matchResources": {"objectSelector": {"matchLabels": {"team": "b"}}}})), None);
+}
+
+#[test]
+fn scope_and_annotations_spare_objects_from_findings_and_from_remedies() {
+    let stuck = |on_job: Value, on_namespace: Value| {
+        let annotated = |annotations| json!({"metadata": {"annotations": annotations}});
+        let job = job().with(condition("Complete", true, 30)).with(annotated(on_job));
+        Cluster::of([pod("Succeeded", 30), job, object("Namespace", "batch").with(annotated(on_namespace))])
+    };
+    let is_found = |cluster: Cluster| {
+        let is_allowed =
+            matches!(cluster.ruling(crate::remedy::Remedy::ReleaseFinalizer, "pod"), crate::guard::Ruling::Allowed(_));
+        assert_eq!(is_allowed, !cluster.verdict().is_empty());
+        is_allowed
+    };
+    let after = |period: &str| json!({"unstick.dev/stuck-after": period});
+    assert!(!is_found(stuck(json!({}), json!({"unstick.dev/ignore": "true"}))));
+    assert!(!is_found(stuck(json!({}), after("1h"))));
+    assert!(is_found(stuck(after("20m"), after("1h"))));
+    assert!(
+        stuck(after("soon"), json!({}))
+            .finding()
+            .evidence
+            .iter()
+            .any(|evidence| evidence.fact.contains("not a duration"))
+    );
+
+    let judged = |change: &dyn Fn(&mut crate::criteria::Criteria)| {
+        let mut cluster = stuck(json!({}), json!({}));
+        change(&mut cluster.criteria);
+        is_found(cluster)
+    };
+    assert!(!judged(&|criteria| criteria.stuck_after = "1m,job-finalizer-leaked=1h".parse().unwrap()));
+    assert!(judged(&|criteria| criteria.stuck_after = "1h,job-finalizer-leaked=1m".parse().unwrap()));
+    assert!(!judged(&|criteria| criteria.scope.namespaces = "other".parse().unwrap()));
+    assert!(!judged(&|criteria| criteria.scope.excluded_namespaces = "other,batch".parse().unwrap()));
+    for (selector, matches) in
+        [("team=a", true), ("team in (b, a),!tier", true), ("team!=a", false), ("team,tier notin (x),tier", false)]
+    {
+        assert_eq!(judged(&|criteria| criteria.scope.selector = selector.parse().unwrap()), matches, "{selector}");
+    }
+}

@@ -1,0 +1,130 @@
+//! Why an object is stuck, or why it is not a finding.
+
+use serde::Serialize;
+use strum::Display;
+
+use crate::context::Coverage;
+use crate::diagnosis::{Case, Reading, Undecided, diagnose, finished};
+use crate::finding::{Finding, ObjectRef};
+use crate::time::stamp;
+use crate::view::{Job, Kind, Pod};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Verdict {
+    Stuck,
+    /// On another object, which is the finding.
+    Waiting,
+    UnderThreshold,
+    Excluded,
+    /// Something that the judgement needs could not be read.
+    Unknown,
+    Healthy,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    pub object: ObjectRef,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// Its own finding, or those that it waits on.
+    pub findings: Vec<Finding>,
+}
+
+impl Explanation {
+    /// `case` is the object's family, if it is in one, and `findings` all of the cluster's.
+    pub fn of(object: ObjectRef, case: Option<Case<'_>>, findings: Vec<Finding>) -> Self {
+        let is_family_head = |finding: &Finding| case.is_some_and(|case| case.key == finding.object.uid);
+        let holds_it = |finding: &Finding| {
+            let is_held_by_its_job = is_family_head(finding)
+                && case
+                    .and_then(|case| case.family.pod(&object.uid))
+                    .is_some_and(|pod| pod.is_finished() && pod.is_tracked());
+            finding.waiting.iter().any(|waiting| waiting.uid == object.uid) || is_held_by_its_job
+        };
+        let (own, others): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding.object.uid == object.uid);
+        let holders: Vec<Finding> = others.into_iter().filter(holds_it).collect();
+        let (verdict, reason, findings) = match (own.first(), holders.first(), case) {
+            (Some(finding), ..) => {
+                (Verdict::Stuck, format!("{} since {}", finding.cause, stamp(finding.stuck_since)), own)
+            }
+            (None, Some(finding), _) => {
+                (Verdict::Waiting, format!("it waits on {}, which is stuck", finding.object), holders)
+            }
+            (None, None, Some(case)) => {
+                let (verdict, reason) = not_a_finding(case, &object.uid);
+                (verdict, reason, Vec::new())
+            }
+            (None, None, None) if object.kind == Kind::Pod.to_string() => (
+                Verdict::Healthy,
+                "it is meant to run for good and is not being deleted, so it is not judged".to_owned(),
+                Vec::new(),
+            ),
+            (None, None, None) => (Verdict::Healthy, "it waits on no stuck Job or Pod".to_owned(), Vec::new()),
+        };
+        Self { object, verdict, reason, findings }
+    }
+}
+
+fn not_a_finding(case: Case<'_>, uid: &str) -> (Verdict, String) {
+    if let Some(why) = case.metadata(uid).and_then(|object| case.exclusion(object)) {
+        return (Verdict::Excluded, why);
+    }
+    let diagnosis = diagnose(case);
+    let job = case.family.job().filter(|_| uid == case.key);
+    let of_a_pod = || {
+        case.family
+            .pods()
+            .find_map(|pod| Some((pod.reference().to_string(), diagnosis.undecided.get(&pod.metadata.uid)?)))
+    };
+    let own = diagnosis.undecided.get(uid).map(|undecided| ("it".to_owned(), undecided));
+    let note = case.metadata(uid).and_then(|object| case.faulty_annotation(object));
+    let note = note
+        .map(|name| format!(". The unstick.dev/stuck-after of {name} is not a duration, and was not used"))
+        .unwrap_or_default();
+    match own.or_else(|| job.and_then(|_| of_a_pod())) {
+        Some((who, Undecided::UnderThreshold(cause, due))) => (
+            Verdict::UnderThreshold,
+            format!("if nothing changes, {who} will be reported as {cause} at {}{note}", stamp(*due)),
+        ),
+        Some((_, Undecided::Unseen(why))) => (Verdict::Unknown, (*why).to_owned()),
+        None => (
+            Verdict::Healthy,
+            match (job, case.family.pod(uid)) {
+                (Some(job), _) => healthy_job(case, job),
+                (_, Some(pod)) => healthy_pod(pod).to_owned(),
+                _ => "it does not wait for a Job that is over".to_owned(),
+            },
+        ),
+    }
+}
+
+fn healthy_job(case: Case<'_>, job: &Job) -> String {
+    match (finished::read_job(case, job), job.gitops_tool()) {
+        (Reading::WellUntil(time), _) => {
+            format!("it has finished, and will be reported if it is still there at {}", stamp(time))
+        }
+        (_, Some(tool)) if job.ending().is_some() => {
+            format!("it has finished, and {tool} would run it again if it were deleted")
+        }
+        _ if job.ending().is_some() => "it has finished, and its owner answers for deleting it".to_owned(),
+        _ if job.spec.suspend => "it is suspended on purpose".to_owned(),
+        _ if job.is_managed_elsewhere() => "another controller manages it".to_owned(),
+        _ if case.family.pods().next().is_none() && case.context.coverage(Kind::Pod) == Coverage::Dump => {
+            "nothing in it is amiss, though the file has none of its Pods".to_owned()
+        }
+        _ => "none of its Pods is stuck, and age alone never makes a running Job stuck".to_owned(),
+    }
+}
+
+fn healthy_pod(pod: &Pod) -> &'static str {
+    if pod.is_finished() {
+        "it has finished, and holds nothing up"
+    } else if !pod.spec.scheduling_gates.is_empty() {
+        "it is queued behind a scheduling gate"
+    } else {
+        "it is at work, or retrying within its limits, and age alone never makes a running Pod stuck"
+    }
+}

@@ -1,0 +1,124 @@
+use serde::Deserialize;
+
+use super::Hints;
+use super::lenient::{number, or_default, reason};
+use crate::time::Time;
+
+/// Proxies and agents that never end by themselves, by a container's name or its image's.
+const SIDECARS: &[&str] = &[
+    "istio-proxy",
+    "proxyv2",
+    "linkerd-proxy",
+    "envoy",
+    "consul-dataplane",
+    "kuma-dp",
+    "aws-appmesh-envoy",
+    "daprd",
+    "cloud-sql-proxy",
+    "cloudsql-proxy",
+    "gce-proxy",
+    "alloydb-auth-proxy",
+    "pgbouncer",
+    "oauth2-proxy",
+    "kube-rbac-proxy",
+    "vault-agent",
+    "fluent-bit",
+    "fluentbit",
+    "fluentd",
+    "filebeat",
+    "promtail",
+    "datadog-agent",
+    "telegraf",
+    "statsd-exporter",
+    "jaeger-agent",
+    "otel-collector",
+    "opentelemetry-collector",
+    "opentelemetry-collector-contrib",
+    "aws-xray-daemon",
+    "dind",
+];
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: String,
+    image: String,
+    /// `Always` makes an init container a native sidecar, which the kubelet stops by itself.
+    pub restart_policy: Option<String>,
+}
+
+impl Container {
+    pub fn is_known_sidecar(&self) -> bool {
+        let image = self.image.rsplit('/').next().and_then(|last| last.split([':', '@']).next()).unwrap_or_default();
+        // Tekton's steps are work, whatever image they run.
+        !self.name.starts_with("step-")
+            && (self.name.split('-').any(|word| word == "sidecar")
+                || SIDECARS.iter().any(|known| self.name == *known || image == *known))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    #[serde(deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(deserialize_with = "or_default")]
+    pub state: ContainerState,
+    pub last_state: Option<LastState>,
+    #[serde(deserialize_with = "number")]
+    pub restart_count: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ContainerState {
+    pub waiting: Option<Box<Waiting>>,
+    pub running: Option<Running>,
+    pub terminated: Option<Terminated>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct LastState {
+    pub terminated: Option<Box<Terminated>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Waiting {
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+    #[serde(rename = "message")]
+    pub hints: Hints,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Running {
+    pub started_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terminated {
+    #[serde(deserialize_with = "number")]
+    pub exit_code: Option<i64>,
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+    pub started_at: Option<Time>,
+    pub finished_at: Option<Time>,
+}
+
+impl Terminated {
+    pub fn is_success(&self) -> bool {
+        self.exit_code.unwrap_or(0) == 0
+    }
+}
+
+impl ContainerStatus {
+    /// The run that has just ended, or the one before the present one.
+    pub fn last_run(&self) -> Option<&Terminated> {
+        self.state.terminated.as_ref().or_else(|| self.last_state.as_ref()?.terminated.as_deref())
+    }
+}

@@ -1,0 +1,80 @@
+use chrono_tz::Tz;
+use croner::Cron;
+use serde::Deserialize;
+
+use super::lenient::or_default;
+use super::{Kind, Meta};
+use crate::finding::ObjectRef;
+use crate::time::Time;
+
+/// Counting stops here, as the CronJob controller's own does.
+const MOST_MISSED_RUNS: u32 = 100;
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct CronJob {
+    pub metadata: Meta,
+    pub spec: CronJobSpec,
+    pub status: CronJobStatus,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CronJobSpec {
+    concurrency_policy: String,
+    suspend: bool,
+    schedule: String,
+    time_zone: Option<String>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CronJobStatus {
+    pub active: Box<[ActiveJob]>,
+    pub last_schedule_time: Option<Time>,
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ActiveJob {
+    pub name: String,
+    pub uid: String,
+}
+
+impl CronJob {
+    pub fn reference(&self) -> ObjectRef {
+        self.metadata.reference(Kind::CronJob)
+    }
+
+    /// The Jobs that keep it from starting another run.
+    pub fn awaited(&self) -> impl Iterator<Item = ObjectRef> {
+        let waits = self.spec.concurrency_policy == "Forbid" && !self.spec.suspend && !self.metadata.is_deleting();
+        self.status.active.iter().filter(move |_| waits).map(|job| ObjectRef {
+            kind: Kind::Job.to_string(),
+            namespace: self.metadata.namespace.clone(),
+            name: job.name.clone(),
+            uid: job.uid.clone(),
+        })
+    }
+
+    /// The runs that were due since the last one began, and when that count next changes.
+    /// With no time zone of its own, the controller's is taken to be UTC.
+    pub fn missed_runs(&self, now: Time) -> Option<(u32, Option<Time>)> {
+        let schedule = self.spec.schedule.trim();
+        let prefixed = schedule.trim_start_matches("CRON_").strip_prefix("TZ=").and_then(|rest| rest.split_once(' '));
+        let (zone, schedule) = prefixed.unwrap_or((self.spec.time_zone.as_deref().unwrap_or("UTC"), schedule));
+        let last = self.status.last_schedule_time?.with_timezone(&zone.parse::<Tz>().ok()?);
+        let mut missed = 0;
+        for run in schedule.parse::<Cron>().ok()?.iter_after(last).take(MOST_MISSED_RUNS as usize) {
+            if run > now {
+                return Some((missed, Some(run.to_utc())));
+            }
+            missed += 1;
+        }
+        Some((missed, None))
+    }
+}

@@ -1,0 +1,175 @@
+//! Every way in which admission holds an object is proven by a dry run, which changes nothing.
+
+use serde_json::json;
+use unstick_core::api::FleetFinding;
+use unstick_core::cause::Cause;
+use unstick_lab::kubelet;
+use unstick_lab::stage::{MARKER, Scene};
+use unstick_lab::wait::until_true;
+use unstick_lab::webhook::{Fault, Hook, Webhooks};
+
+use crate::support::{Fleet, everything_stored};
+
+#[tokio::test]
+async fn on_1_30() {
+    every_blocker("1.30.3").await;
+}
+
+#[tokio::test]
+async fn on_1_34() {
+    every_blocker("1.34.3").await;
+}
+
+async fn every_blocker(version: &'static str) {
+    let fleet = Fleet::start(version, &[("UNSTICK_ALLOW", "probe")]).await;
+    let (f, webhooks) = (&fleet, &Webhooks::start().unwrap());
+    tokio::join!(
+        on_pod_update(f, webhooks, "denied", Fault::Deny, "denied it"),
+        on_pod_update(f, webhooks, "down", Fault::Down, "could not be called"),
+        on_pod_update(f, webhooks, "rewritten", Fault::RewriteEnv, "changed an immutable field"),
+        finalizer_put_back(f, webhooks),
+        on_job_update(f, webhooks),
+        on_job_status(f, webhooks),
+        on_pod_delete(f, webhooks),
+        by_policy(f),
+        innocent(f, webhooks),
+    );
+    let dry_runs = fleet.plane.journal().unwrap().collector_dry_runs();
+    assert!(
+        dry_runs.contains(&"delete pods innocent".to_owned())
+            && dry_runs.contains(&"patch jobs status status".to_owned()),
+        "{dry_runs:?}"
+    );
+    assert_eq!(fleet.writes(), [""; 0]);
+    assert!(
+        !everything_stored(&fleet.server).await.contains(MARKER) && !fleet.collector.process.log().contains(MARKER)
+    );
+}
+
+async fn proven(fleet: &Fleet, scene: &Scene, culprit: &str, words: &str) -> FleetFinding {
+    let found = fleet.confirmed(scene, Cause::AdmissionBlocked).await;
+    let finding = &found.finding;
+    assert_eq!((finding.culprit.as_deref(), finding.remedies.len()), (Some(culprit), 0));
+    assert!(
+        finding.evidence.iter().any(|evidence| evidence.fact.contains("was refused") && evidence.fact.contains(words)),
+        "{finding:?}"
+    );
+    assert!(finding.advice.commands.iter().all(|command| command.ends_with("--dry-run=server")));
+    found
+}
+
+/// Adds the advice's exception to the object at this path, as its owner would, and sees the finding clear.
+async fn commit_exception(fleet: &Fleet, scene: &Scene, found: &FleetFinding, path: &str, place: &str) {
+    let exception: serde_json::Value =
+        serde_saphyr::from_str(found.finding.advice.exception.as_ref().unwrap()).unwrap();
+    let mut object = scene.api.get(path).await.unwrap();
+    object.pointer_mut(place).unwrap()["matchConditions"] = exception["matchConditions"].clone();
+    scene.api.patch(path, object).await.unwrap();
+    if found.finding.object.kind == "Pod" && !found.finding.waiting.is_empty() {
+        scene.wake_controller().await.unwrap();
+    }
+    fleet.until_cleared(found).await;
+}
+
+async fn proven_and_mended(fleet: &Fleet, scene: &Scene, hook: &Hook, words: &str) {
+    let found = proven(fleet, scene, &format!("webhook/{}", hook.name), words).await;
+    commit_exception(fleet, scene, &found, &hook.path, "/webhooks/0").await;
+}
+
+async fn on_pod_update(fleet: &Fleet, webhooks: &Webhooks, name: &str, fault: Fault, words: &str) {
+    let (scene, hook) = Scene::behind_webhook(&fleet.plane.api, name, webhooks, fault).await.unwrap();
+    proven_and_mended(fleet, &scene, &hook, words).await;
+    scene.until_job_is("Complete").await.unwrap();
+    assert_eq!(fleet.runs(&scene), 1);
+    assert!(
+        scene.api.patch(&scene.pod, json!({"metadata": {"labels": {"a": "b"}}})).await.is_err(),
+        "the exception is too wide"
+    );
+}
+
+async fn finalizer_put_back(fleet: &Fleet, webhooks: &Webhooks) {
+    let scene = Scene::running(&fleet.plane.api, "put-back", json!({})).await.unwrap();
+    let hook = scene.block_release(webhooks, Fault::PutFinalizerBack).await.unwrap();
+    kubelet::succeed(&scene.api, &scene.pod).await.unwrap();
+    let found = proven(fleet, &scene, &format!("webhook/{}", hook.name), "put the finalizer back").await;
+    hook.remove(&scene.api).await.unwrap();
+    // With the webhook gone, the leak that it left behind comes to light, and has a remedy.
+    until_true("it is released", async || {
+        Ok(scene.api.patch(&scene.pod, json!({"metadata": {"finalizers": null}})).await?["metadata"]["finalizers"]
+            .is_null())
+    })
+    .await
+    .unwrap();
+    fleet.until_cleared(&found).await;
+}
+
+async fn blocking(scene: &Scene, webhooks: &Webhooks, resource: &str, path: String) -> Hook {
+    let hook = webhooks.register(&scene.api, &scene.namespace, Fault::Deny, "UPDATE", resource).await.unwrap();
+    until_true("the webhook is in force", async || {
+        Ok(scene.api.patch(&format!("{path}?dryRun=All"), json!({})).await.is_err())
+    })
+    .await
+    .unwrap();
+    hook
+}
+
+async fn on_job_update(fleet: &Fleet, webhooks: &Webhooks) {
+    let scene = Scene::complete(&fleet.plane.api, "update").await.unwrap();
+    let hook = blocking(&scene, webhooks, "jobs", scene.job.clone()).await;
+    scene.api.delete(&scene.job, json!({"propagationPolicy": "Foreground"})).await.unwrap();
+    proven_and_mended(fleet, &scene, &hook, "UPDATE of jobs").await;
+}
+
+async fn on_job_status(fleet: &Fleet, webhooks: &Webhooks) {
+    let scene = Scene::running(&fleet.plane.api, "status", json!({})).await.unwrap();
+    let hook = blocking(&scene, webhooks, "jobs/status", format!("{}/status", scene.job)).await;
+    kubelet::succeed(&scene.api, &scene.pod).await.unwrap();
+    proven_and_mended(fleet, &scene, &hook, "UPDATE of jobs/status").await;
+    assert_eq!(fleet.runs(&scene), 1);
+}
+
+async fn on_pod_delete(fleet: &Fleet, webhooks: &Webhooks) {
+    let scene = Scene::stalled_kubelet(&fleet.plane.api, "delete").await.unwrap();
+    let hook = scene.block_deletion(webhooks, Fault::Deny).await.unwrap();
+    let found = proven(fleet, &scene, &format!("webhook/{}", hook.name), "DELETE of pods").await;
+    let kubelet = until_true("the kubelet's delete gets through", async || {
+        scene.api.delete(&scene.pod, json!({"gracePeriodSeconds": 0})).await.map(|_| true)
+    });
+    tokio::join!(commit_exception(fleet, &scene, &found, &hook.path, "/webhooks/0"), kubelet).1.unwrap();
+}
+
+async fn by_policy(fleet: &Fleet) {
+    let scene = Scene::running(&fleet.plane.api, "policy", json!({})).await.unwrap();
+    let policies = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"]});
+    let validation = json!({"expression": "false", "messageExpression": "object.spec.containers[0].env[0].value"});
+    let spec = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]});
+    scene.api.create(policies, json!({"metadata": {"name": "strict"}, "spec": spec})).await.unwrap();
+    let selector = json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "policy"}}});
+    let binding = json!({"metadata": {"name": "strict"}, "spec": {"policyName": "strict", "validationActions": ["Deny"], "matchResources": selector}});
+    scene.api.create("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings", binding).await.unwrap();
+    until_true("the policy is in force", async || {
+        Ok(scene.api.patch(&format!("{}?dryRun=All", scene.pod), json!({})).await.is_err())
+    })
+    .await
+    .unwrap();
+    kubelet::succeed(&scene.api, &scene.pod).await.unwrap();
+    let found = proven(fleet, &scene, "policy/strict", "ValidatingAdmissionPolicy strict denied it").await;
+    assert!(found.finding.evidence.iter().any(|evidence| evidence.field == "spec.matchConstraints"));
+    commit_exception(fleet, &scene, &found, &format!("{policies}/strict"), "/spec").await;
+}
+
+/// Here the dry run of a force delete is accepted, so only its being a dry run saves the Pod.
+async fn innocent(fleet: &Fleet, webhooks: &Webhooks) {
+    let scene = Scene::stalled_kubelet(&fleet.plane.api, "innocent").await.unwrap();
+    webhooks.register(&scene.api, "innocent", Fault::Deny, "UPDATE", "pods").await.unwrap();
+    let before = scene.api.get(&scene.pod).await.unwrap();
+    until_true("the dry run was accepted", async || {
+        let found = fleet.found(&scene, Cause::KubeletTerminationStalled).await.finding;
+        Ok(found.alternatives.is_empty()
+            && found.evidence.iter().any(|evidence| evidence.fact == "a dry run of the DELETE of pods was accepted"))
+    })
+    .await
+    .unwrap();
+    assert_eq!(scene.api.get(&scene.pod).await.unwrap(), before);
+}
