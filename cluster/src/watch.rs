@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
 use kube::api::{Api, ObjectMeta};
+use kube::client::Body;
 use kube::core::DynamicResourceScope;
 use kube::runtime::watcher;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use unstick_core::view::{Kind, Object};
 
 use crate::{Error, Filter};
@@ -29,6 +31,8 @@ pub(crate) enum Change {
 
 /// Resumes by itself where a watch merely ends. After an error, the caller starts a new one.
 pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> Changes {
+    let is_about_policies = matches!(kind, Kind::ValidatingAdmissionPolicy | Kind::ValidatingAdmissionPolicyBinding);
+    let client = if is_about_policies { supplying_items(client) } else { client };
     let namespaces: Vec<Option<&str>> = match filter.namespaces.as_slice() {
         [] => vec![None],
         names => names.iter().map(|name| Some(name.as_str())).collect(),
@@ -43,14 +47,32 @@ pub(crate) fn changes(client: kube::Client, kind: Kind, filter: Filter) -> Chang
         ready(!matches!(change, Ok(Change::ListBegan)) && (unfinished == 0 || !matches!(change, Ok(Change::ListEnded))))
     });
     // Before 1.30 there are no admission policies, which is as good as an empty list of them.
-    let may_not_exist = matches!(kind, Kind::ValidatingAdmissionPolicy | Kind::ValidatingAdmissionPolicyBinding);
     let merged = merged.flat_map(move |change| match change {
-        Err(error) if may_not_exist && error.code() == Some(404) => {
+        Err(error) if is_about_policies && error.code() == Some(404) => {
             stream::iter([Ok(Change::ListEnded)]).chain(stream::pending()).left_stream()
         }
         other => stream::iter([other]).right_stream(),
     });
     stream::iter([Ok(Change::ListBegan)]).chain(merged).boxed()
+}
+
+/// 1.30 leaves `items` out of an empty list of policies or bindings, and kube cannot read such a list.
+fn supplying_items(client: kube::Client) -> kube::Client {
+    let mend = move |request: http::Request<Body>| {
+        let client = client.clone();
+        async move {
+            let is_list = request.uri().query().is_none_or(|query| !query.contains("watch=true"));
+            let (head, mut body) = client.send(request).await?.into_parts();
+            if is_list && head.status.is_success() {
+                let mut list: Map<String, Value> =
+                    serde_json::from_slice(&body.collect_bytes().await?).map_err(kube::Error::SerdeError)?;
+                list.entry("items").or_insert(Value::Null);
+                body = Value::Object(list).to_string().into_bytes().into();
+            }
+            Ok::<_, kube::Error>(http::Response::from_parts(head, body))
+        }
+    };
+    kube::Client::new(tower::service_fn(mend), "")
 }
 
 type Changes = BoxStream<'static, Result<Change, Error>>;

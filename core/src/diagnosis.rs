@@ -28,7 +28,7 @@ pub use case::Case;
 pub(crate) use case::{Absence, Owner};
 pub(crate) use lead::{Lead, Reading, Root};
 
-use crate::cause::Cause;
+use crate::cause::{Cause, Confidence};
 use crate::finding::Finding;
 use crate::lookup::Lookup;
 use crate::time::Time;
@@ -62,6 +62,11 @@ pub fn diagnose(case: Case<'_>) -> Diagnosis {
         let reading = match (read_pod(case, pod), case.owner()) {
             (Reading::Well, Owner::Absent(_, Absence::Unknown)) if pod.is_tracked() => {
                 Reading::Unjudged("its Job could not be read", None)
+            }
+            // Its Job might have shown a limit that ends this, or that a finalizer is the real trouble.
+            (Reading::Suspect(mut lead), Owner::Absent(_, Absence::Unknown)) => {
+                lead.ceiling = Confidence::Possible;
+                Reading::Suspect(lead)
             }
             (reading, _) => reading,
         };

@@ -36,9 +36,10 @@ impl Lists {
         let list = self.0.entry(kind).or_default();
         list.is_complete = false;
         list.faults = match error.code() {
-            None | Some(410) => 0,
+            None if *error != Error::Garbled => 0,
+            Some(410) => 0,
             Some(403 | 404) => list.faults + FAULTS_PER_REFUSAL,
-            Some(_) => list.faults + 1,
+            _ => list.faults + 1,
         };
         // A watch that has expired is routine.
         list.error = Some(error.clone()).filter(|error| error.code() != Some(410));

@@ -10,12 +10,14 @@ use crate::view::{Job, Outcome, Pod};
 #[derive(Default)]
 pub(super) struct PodReadings {
     any_suspect: bool,
+    any_unjudged: bool,
     /// A Pod's finalizer cannot be removed, which holds up the controller's other work too.
     controller_is_blocked: bool,
 }
 
 impl PodReadings {
     pub fn note(&mut self, pod: &Pod, reading: &Reading<'_>) {
+        self.any_unjudged |= matches!(reading, Reading::Unjudged(..));
         if let Reading::Suspect(lead) = reading {
             self.any_suspect = true;
             self.controller_is_blocked |= pod.is_tracked() && lead.cause == Cause::AdmissionBlocked;
@@ -25,12 +27,12 @@ impl PodReadings {
 
 pub(super) fn read<'a>(case: Case<'a>, job: &'a Job, pods: &PodReadings) -> Reading<'a> {
     let mut reading = read_beside_known_pods(case, job, pods);
-    // A Pod that was not seen may be the real root.
+    // A Pod that could not be judged may be the real root.
     if let Reading::Suspect(lead) = &mut reading
-        && !case.sees_every_pod()
+        && (pods.any_unjudged || !case.sees_every_pod())
         && lead.cause != Cause::PodPhaseFlip
     {
-        lead.confidence = Confidence::Possible;
+        lead.ceiling = Confidence::Possible;
     }
     reading
 }

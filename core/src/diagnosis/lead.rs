@@ -33,6 +33,8 @@ pub(crate) struct Lead<'a> {
     /// When time alone may undo the lead.
     pub review_at: Option<Time>,
     pub confidence: Confidence,
+    /// The most confidence that it may end with, short of a refused dry run.
+    pub ceiling: Confidence,
     pub alternatives: Vec<Cause>,
     pub culprit: Option<String>,
     pub evidence: Vec<Evidence>,
@@ -58,6 +60,7 @@ impl<'a> Lead<'a> {
             patience: None,
             review_at: None,
             confidence,
+            ceiling: Confidence::Confirmed,
             alternatives: Vec::new(),
             culprit: None,
             evidence: Vec::new(),

@@ -33,7 +33,7 @@ pub(super) fn finding(case: Case<'_>, mut lead: Lead<'_>) -> (Finding, Option<Ti
         severity: waiting::severity(&lead.cause, &waiting),
         culprit: lead.culprit.or_else(|| is_workloads_own.then(|| workload(case, root))),
         cause: lead.cause,
-        confidence: lead.confidence,
+        confidence: if lead.blocker.is_some() { lead.confidence } else { lead.confidence.min(lead.ceiling) },
         alternatives: lead.alternatives,
         stuck_since: lead.since,
         kubernetes_version: case.context.kubernetes_version.clone(),

@@ -142,7 +142,8 @@ async fn by_policy(fleet: &Fleet) {
     let scene = Scene::running(&fleet.plane.api, "policy", json!({})).await.unwrap();
     let policies = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
     let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"]});
-    let validation = json!({"expression": "false", "messageExpression": "object.spec.containers[0].env[0].value"});
+    let validation =
+        json!({"expression": "false", "messageExpression": "string(object.spec.containers[0].env[0].value)"});
     let spec = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]});
     scene.api.create(policies, json!({"metadata": {"name": "strict"}, "spec": spec})).await.unwrap();
     let selector = json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "policy"}}});

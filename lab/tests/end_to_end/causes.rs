@@ -7,6 +7,7 @@ use unstick_core::remedy::Remedy;
 use unstick_lab::api::{self, Api};
 use unstick_lab::kubelet;
 use unstick_lab::stage::{self, Scene};
+use unstick_lab::wait::until_true;
 
 use crate::support::{Edit, Fleet, OPEN, outcomes};
 
@@ -35,7 +36,7 @@ async fn every_cause(version: &'static str) {
     );
     tokio::join!(sidecar(f), unschedulable(f), cannot_start(f), crash_loop(f), creation_refused(f));
     without_controllers(&mut fleet).await;
-    assert_eq!(fleet.server.admin.findings(OPEN).await.unwrap().len(), 0);
+    until_true("nothing is open", async || Ok(fleet.server.admin.findings(OPEN).await?.is_empty())).await.unwrap();
 }
 
 /// A Pod that no Job owns, as Tekton, Argo and Spark make them.

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::cause::Confidence;
 use crate::context::Coverage;
 use crate::remedy::{Remedy, Risk};
 use crate::testing::*;
@@ -116,12 +117,13 @@ fn hiding_a_kind_never_adds_certainty() {
             for partial in Cluster::of(objects.clone()).without(*kind).diagnosis().findings {
                 let same_root = whole.iter().find(|finding| finding.object == partial.object);
                 let same_cause = same_root.filter(|finding| finding.cause == partial.cause);
-                let is_humble = match (same_root, same_cause) {
-                    (_, Some(finding)) => partial.confidence <= finding.confidence,
-                    (Some(finding), None) => partial.alternatives.contains(&finding.cause),
-                    (None, _) => partial.confidence == crate::cause::Confidence::Possible,
-                };
-                assert!(is_humble, "seed {seed}, without {kind}: {partial:?} against {same_root:?}");
+                let is_humble = partial.confidence == Confidence::Possible
+                    || same_root.is_some_and(|whole| {
+                        partial.confidence <= whole.confidence.max(Confidence::Likely)
+                            && (partial.alternatives.contains(&whole.cause)
+                                || (same_cause.is_some() && partial.confidence <= whole.confidence))
+                    });
+                assert!(is_humble, "seed {seed}, without {kind}: {partial:?}\nagainst {same_root:?}");
                 let was_low = |remedy: &Remedy| {
                     same_cause.is_none_or(|finding| {
                         finding.remedies.iter().all(|offer| offer.remedy != *remedy || offer.risk == Risk::Low)
