@@ -76,18 +76,26 @@ pub fn story(finding: &Finding) -> String {
         )
     });
     let commands = advice.commands.iter().map(|command| format!("$ {command}"));
-    let sections: [(&str, Vec<String>); 9] = [
+    let sections: [(&str, Vec<String>); 10] = [
         ("Evidence", evidence.collect()),
         ("Or maybe", finding.alternatives.iter().map(ToString::to_string).collect()),
         ("Waiting", finding.waiting.iter().map(ToString::to_string).chain(missed).collect()),
         ("Fix", [advice.fix.clone()].into_iter().chain(commands).collect()),
+        (
+            "Risk",
+            finding
+                .remedies
+                .iter()
+                .map(|offer| format!("{} is {} risk: {}", offer.remedy, offer.risk, offer.risk_reason))
+                .collect(),
+        ),
         ("Exception", advice.exception.iter().flat_map(|text| text.lines()).map(str::to_owned).collect()),
         ("Avoid", vec![advice.avoid.clone()]),
         ("For good", vec![advice.lasting_fix.clone()]),
         ("Leads", leads.collect()),
         ("Runbook", vec![advice.runbook.clone()]),
     ];
-    let mut text = plain(&format!("{}: {}", finding.cause, advice.summary));
+    let mut text = plain(&format!("{} ({}): {}", finding.cause, finding.confidence, advice.summary));
     for (title, lines) in sections {
         for (number, line) in lines.iter().filter(|line| !line.is_empty()).enumerate() {
             text += &format!("\n  {:10}{}", if number == 0 { title } else { "" }, plain(line));

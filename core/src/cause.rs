@@ -44,6 +44,8 @@ open_enum! {
         DeadlinePassed = "deadline-passed",
         Resumed = "resumed",
         NoPods = "no-pods",
+        PodFailed = "pod-failed",
+        FinalizerRemoval = "finalizer-removal",
         InitContainers = "init-containers",
         NativeSidecar = "native-sidecar",
     }

@@ -90,12 +90,21 @@ fn not_a_finding(case: Case<'_>, uid: &str) -> (Verdict, String) {
             format!("if nothing changes, {who} will be reported as {cause} at {}{note}", stamp(*due)),
         ),
         Some((_, Undecided::Unseen(why))) => (Verdict::Unknown, (*why).to_owned()),
+        None if case.family.pod(uid).is_some_and(|pod| {
+            !pod.is_finished() && case.context.node(&pod.spec.node_name).is_some_and(|node| !node.is_ready())
+        }) =>
+        {
+            (
+                Verdict::Unknown,
+                "its Node is not ready, so its status may be stale. It becomes a finding once it is evicted".to_owned(),
+            )
+        }
         None => (
             Verdict::Healthy,
             match (job, case.family.pod(uid)) {
                 (Some(job), _) => healthy_job(case, job),
                 (_, Some(pod)) => healthy_pod(pod).to_owned(),
-                _ => "it does not wait for a Job that is over".to_owned(),
+                _ => healthy_cron_job(case),
             },
         ),
     }
@@ -111,11 +120,25 @@ fn healthy_job(case: Case<'_>, job: &Job) -> String {
         }
         _ if job.ending().is_some() => "it has finished, and its owner answers for deleting it".to_owned(),
         _ if job.spec.suspend => "it is suspended on purpose".to_owned(),
-        _ if job.is_managed_elsewhere() => "another controller manages it".to_owned(),
+        _ if job.is_managed_elsewhere() => format!(
+            "spec.managedBy leaves it to {}, whose progress is not judged",
+            job.spec.managed_by.as_deref().unwrap_or_default()
+        ),
         _ if case.family.pods().next().is_none() && case.context.coverage(Kind::Pod) == Coverage::Dump => {
             "nothing in it is amiss, though the file has none of its Pods".to_owned()
         }
         _ => "none of its Pods is stuck, and age alone never makes a running Job stuck".to_owned(),
+    }
+}
+
+fn healthy_cron_job(case: Case<'_>) -> String {
+    let waits =
+        case.family.cron_job().and_then(|cron_job| Some((cron_job.awaited().next()?, cron_job.missed_runs(case.now))));
+    match waits {
+        Some((job, Some((runs @ 1.., _)))) => {
+            format!("it has skipped {runs} runs while waiting for {job}, which is not stuck")
+        }
+        _ => "it does not wait for a Job that is over".to_owned(),
     }
 }
 

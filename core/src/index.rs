@@ -135,11 +135,14 @@ impl Index {
     /// The object itself, and those in other families whose diagnosis looks at it.
     fn relatives(&self, object: &Object) -> Vec<String> {
         let uid = &object.metadata().uid;
-        let cron_job =
-            object.metadata().controller().filter(|owner| owner.is(Kind::CronJob)).map(|owner| owner.uid.clone());
+        let owner = object
+            .metadata()
+            .controller()
+            .filter(|owner| owner.is(Kind::CronJob) || owner.is(Kind::Pod))
+            .map(|owner| owner.uid.clone());
         let new = if let Object::CronJob(cron_job) = object { Some(&**cron_job) } else { None };
         let jobs = [self.cron_job(uid), new].into_iter().flatten().flat_map(|cron_job| &cron_job.status.active);
-        [uid.clone()].into_iter().chain(cron_job).chain(jobs.map(|job| job.uid.clone())).collect()
+        [uid.clone()].into_iter().chain(owner).chain(jobs.map(|job| job.uid.clone())).collect()
     }
 
     /// Returns the key of the family that the object has joined.

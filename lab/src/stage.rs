@@ -104,10 +104,11 @@ impl Scene {
 
     /// <https://github.com/kubernetes/kubernetes/issues/116954>. Its deadline is still a day away.
     pub async fn stalled_kubelet(api: &Api, name: &str) -> Result<Self> {
-        // The controller counts a deleted Pod as failed, and would otherwise start another.
-        let scene = Self::running(api, name, json!({"backoffLimit": 0})).await?;
+        // The Job ends first, since 1.22 can replace a deleted Pod whatever its backoff limit. The Pod
+        // then goes back to Running for a moment, as only an unfinished one is given a grace period.
+        let scene = Self::complete(api, name).await?;
+        kubelet::report(api, &scene.pod, json!({"phase": "Running"})).await?;
         api.delete(&scene.pod, json!({"gracePeriodSeconds": 86_400})).await?;
-        scene.until_released().await?;
         kubelet::succeed(api, &scene.pod).await?;
         Ok(scene)
     }

@@ -30,7 +30,7 @@ fn each_branch_is_matched_by_its_own_patch_level() {
         ("v1.22.6+k3s1", "finalizer-orphan-pod", "inferred 1.23.6"),
         ("v1.24.2", "quota-conflict-no-retry", "inferred 1.24.3"),
         ("v1.26.15", "rejected-pod-not-deleted", "clear"),
-        ("v1.37.0", "orphan-finalizer-no-retry", "inferred 1.37.1"),
+        ("v1.37.0", "orphan-finalizer-no-retry", "verified 1.37.1"),
         ("v1.38.0", "orphan-finalizer-no-retry", "clear"),
         ("v1.30.3", "terminal-pod-not-deleted", "inferred "),
         ("containerd://1.7.13", "containerd-init-exit-dropped", "clear"),

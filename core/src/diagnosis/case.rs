@@ -9,7 +9,7 @@ use crate::finding::ObjectRef;
 use crate::index::Index;
 use crate::lookup::{Probe, ProbeResult};
 use crate::time::{Time, after};
-use crate::view::{CronJob, Job, Kind, Meta};
+use crate::view::{CronJob, Job, Kind, Meta, Pod};
 
 /// A policy engine's rules change without any change to its webhook configuration.
 const PROBE_AGAIN_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -69,6 +69,15 @@ impl<'a> Case<'a> {
         self.index.cron_job(&self.family.job()?.metadata.controller()?.uid)
     }
 
+    /// The Pods that an object owns. A Pod's are in families of their own, so this searches its namespace.
+    pub(crate) fn dependents(&self, uid: &str) -> impl Iterator<Item = &'a Pod> {
+        let index = self.index;
+        let neighbours = (self.family.pod(uid).is_some())
+            .then(|| index.keys_in(&self.family.namespace).filter_map(move |key| index.pod(key)));
+        let pods = self.family.pods().chain(neighbours.into_iter().flatten());
+        pods.filter(move |pod| pod.metadata.owner_references.iter().any(|owner| owner.uid == uid))
+    }
+
     pub(crate) fn absence(&self, kind: Kind, object: &ObjectRef) -> Absence {
         let is_namesake = |other: &ObjectRef| (&other.kind, &other.name) == (&object.kind, &object.name);
         let is_unreadable = || {
@@ -84,6 +93,13 @@ impl<'a> Case<'a> {
             Coverage::Complete => Absence::Unconfirmed,
             Coverage::Unknown => Absence::Unknown,
         }
+    }
+
+    /// In `kubectl get jobs` or `get cronjobs`, everything that runs would seem to have lost its children.
+    pub(crate) fn is_in_a_file_of_owners(&self) -> bool {
+        self.context.coverage(Kind::Pod) == Coverage::Dump
+            && !self.index.has_pods()
+            && self.context.coverage(Kind::Node) == Coverage::Unknown
     }
 
     /// Whether a Pod that is not in the family can be taken not to exist.

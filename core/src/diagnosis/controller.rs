@@ -5,7 +5,7 @@ use crate::cause::{Cause, Confidence, Sign};
 use crate::context::Coverage;
 use crate::lookup::FreeingWrite;
 use crate::time::{Time, shifted, stamp};
-use crate::view::{Job, Kind, Phase, Pod, TRACKING_FINALIZER};
+use crate::view::{Condition, Job, Kind, Phase, Pod, TRACKING_FINALIZER};
 
 const LONGEST_BACKOFF_SECONDS: i64 = 600;
 
@@ -16,6 +16,9 @@ pub(super) fn read<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     let mut lead = unrecorded_pod(case, job).or_else(|| unstopped_pod(case, job)).or_else(|| no_pod(case, job))?;
     if lead.cause == Cause::JobControllerStalled {
         lead.freed_by(lead.root, FreeingWrite::UpdateStatus);
+        if case.family.pods().any(|pod| pod.status.phase == Phase::Failed) {
+            lead.signs.push(Sign::PodFailed);
+        }
         if job.holds("Suspended") && !job.spec.suspend {
             lead.has("status.conditions", "Suspended is still True, though spec.suspend is false");
             lead.signs.push(Sign::Resumed);
@@ -31,8 +34,17 @@ fn stalled(job: &Job, since: Time) -> Lead<'_> {
 }
 
 fn unrecorded_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
-    // With a limit per index, a failed Pod keeps the finalizer by design until it is replaced.
-    let is_retrying = |pod: &Pod| job.spec.backoff_limit_per_index.is_some() && pod.status.phase == Phase::Failed;
+    // With a limit per index, a failed Pod keeps the finalizer by design until it is replaced or its index has failed.
+    let is_retrying = |pod: &Pod| {
+        let replaces = |other: &Pod| {
+            other.metadata.annotations.completion_index == pod.metadata.annotations.completion_index
+                && other.metadata.creation_timestamp > pod.metadata.creation_timestamp
+        };
+        job.spec.backoff_limit_per_index.is_some()
+            && pod.status.phase == Phase::Failed
+            && !job.has_failed_index_of(pod)
+            && !case.family.pods().any(replaces)
+    };
     let pods = case
         .family
         .pods()
@@ -53,13 +65,19 @@ fn unrecorded_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     Some(lead)
 }
 
-/// The Job is suspended or past its deadline, and a Pod that should have been deleted is not.
+/// The Job is suspended, decided or past its deadline, and a Pod that should have been deleted is not.
 fn unstopped_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     let pod = case.family.pods().find(|pod| !pod.is_finished() && !pod.metadata.is_deleting())?;
     let mut lead;
     if job.spec.suspend {
         lead = stalled(job, last_change(case, job)?);
         lead.has("spec.suspend", "true");
+    } else if let Some(verdict) = ["FailureTarget", "SuccessCriteriaMet"]
+        .into_iter()
+        .find_map(|kind| Condition::find(&job.status.conditions, kind).filter(|condition| condition.holds))
+    {
+        lead = stalled(job, verdict.last_transition_time?);
+        lead.has("status.conditions", format!("{} is True", verdict.kind));
     } else {
         // Resuming starts the deadline again.
         let deadline = job.deadline().filter(|_| !job.holds("Suspended"))?;
@@ -77,15 +95,11 @@ fn unstopped_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
 
 fn no_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     let is_idle_on_purpose = job.spec.suspend || job.spec.parallelism == Some(0);
-    let is_in_a_file = case.context.coverage(Kind::Pod) == Coverage::Dump;
-    // In `kubectl get jobs`, every running Job would seem to have lost its Pods.
-    let only_jobs_were_saved =
-        is_in_a_file && !case.index.has_pods() && case.context.coverage(Kind::Node) == Coverage::Unknown;
     let has_had_pods = job.status.active.max(job.status.failed) > Some(0);
     if is_idle_on_purpose
         || !case.sees_every_pod()
         || case.family.pods().any(|pod| !pod.is_finished())
-        || (only_jobs_were_saved && has_had_pods)
+        || (case.is_in_a_file_of_owners() && has_had_pods)
     {
         return None;
     }
@@ -111,6 +125,9 @@ fn no_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
             lead.cannot_tell_from([Cause::PodCreationRefused])
         }
         None => {}
+    }
+    if has_had_pods && case.family.pods().next().is_none() && case.context.coverage(Kind::Pod) == Coverage::Dump {
+        lead.has("", "has no Pod in the file, so they are taken to be gone. If they were not saved, it may be well");
     }
     lead.signs.push(Sign::NoPods);
     Some(lead)

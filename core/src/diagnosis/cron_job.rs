@@ -12,8 +12,8 @@ pub(super) fn read<'a>(case: Case<'a>, cron_job: &'a CronJob) -> Reading<'a> {
         let over_since = match job {
             Some(job) if job.ending().is_none() => return Reading::Well,
             Some(job) => job.finished_at(),
-            None if case.absence(Kind::Job, &awaited) == Absence::Unknown => {
-                return Reading::Unjudged("its active Job could not be read", None);
+            None if case.absence(Kind::Job, &awaited) == Absence::Unknown || case.is_in_a_file_of_owners() => {
+                return Reading::Unjudged("its active Job was not seen", None);
             }
             None => cron_job.status.last_schedule_time.max(case.family.progressed_at),
         };

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::advice::advice;
 use super::{Case, Lead, Root, waiting};
-use crate::cause::Cause;
+use crate::cause::{Cause, Sign};
 use crate::finding::{Finding, Offer};
 use crate::guard::{self, Ruling};
+use crate::lookup::{FreeingWrite, Probe};
 use crate::time::Time;
 use crate::view::Node;
 
@@ -25,6 +26,11 @@ pub(super) fn finding(case: Case<'_>, mut lead: Lead<'_>) -> (Finding, Option<Ti
             "metadata.annotations",
             "unstick.dev/stuck-after is not a duration such as 2h, and was not used",
         );
+    }
+    if lead.cause == Cause::AdmissionBlocked
+        && matches!(lead.probes.first(), Some(Probe { write: FreeingWrite::RemoveFinalizer(_), .. }))
+    {
+        lead.signs.push(Sign::FinalizerRemoval);
     }
     let remedies = offers(case, &lead);
     let is_workloads_own = !matches!(lead.cause, Cause::AdmissionBlocked | Cause::FinishedNotCleaned);

@@ -7,7 +7,7 @@ use crate::cause::{Cause, Confidence};
 use crate::time::{Time, shifted};
 use crate::view::{Container, ContainerStatus, Phase, Pod, RestartPolicy};
 
-const LOOP_RESTARTS: i64 = 3;
+pub(super) const LOOP_RESTARTS: i64 = 3;
 /// The kubelet forgets a container's crashes once it has run for this long.
 const RECOVERED_AFTER: TimeDelta = TimeDelta::minutes(10);
 const LONGEST_BACKOFF_SECONDS: i64 = 300;
@@ -27,7 +27,17 @@ fn held_by_sidecar<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Lead<'a>> {
     };
     let (ended, left): (Vec<&Container>, Vec<&Container>) =
         pod.spec.containers.iter().partition(|container| ending(container).is_some());
-    let is_sidecar = |container: &&Container| was_injected(container) || container.is_known_sidecar();
+    // A Pod's first container is its work, unless it is a proxy that was put there to start first.
+    let is_first =
+        |container: &Container| pod.spec.containers.first().is_some_and(|first| first.name == container.name);
+    let is_tekton_sidecar = |container: &Container| {
+        container.name.starts_with("sidecar-") && pod.metadata.labels.get("tekton.dev/taskRun").is_some()
+    };
+    let is_sidecar = |container: &&Container| {
+        was_injected(container)
+            || container.is_proxy()
+            || ((container.is_agent() || is_tekton_sidecar(container)) && !is_first(container))
+    };
     let work: Vec<&Container> = ended.into_iter().filter(|container| !is_sidecar(container)).collect();
     if left.is_empty() || !left.iter().all(is_sidecar) {
         return None;
@@ -37,10 +47,17 @@ fn held_by_sidecar<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Lead<'a>> {
         if left.iter().all(|container| was_injected(container)) { Confidence::Confirmed } else { Confidence::Likely };
     let mut lead = Lead::new(Root::Pod(pod), Cause::SidecarBlocksCompletion, confidence, since);
     for container in work {
-        lead.has("status.containerStatuses", format!("{} has ended", container.name));
+        lead.has(
+            "status.containerStatuses",
+            format!("{} has ended with exit code {}", container.name, ending(container)?.exit_code.unwrap_or(0)),
+        );
     }
     for container in &left {
-        let what = if was_injected(container) { "is not in the Job's template" } else { "is a known proxy or agent" };
+        let what = if was_injected(container) {
+            "is not in the Job's template"
+        } else {
+            "by its name or image is a proxy or an agent"
+        };
         lead.has("status.containerStatuses", format!("{} runs on, and {what}", container.name));
     }
     lead.blame("sidecar", &left[0].name);

@@ -24,6 +24,13 @@ pub(crate) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
     if let Some(mut lead) =
         finalizer::held(Root::Pod(pod), &finalizers, since).filter(|_| kubelet_is_done || pod.has_stopped())
     {
+        if lead.cause == Cause::ForegroundDeletionStalled {
+            // As a Spark driver waits for its executors. If one of them is stuck, that is the finding.
+            if case.dependents(&pod.metadata.uid).any(|dependent| dependent.metadata.is_deleting()) {
+                return Reading::Well;
+            }
+            lead.since = case.family.progressed_at.map_or(since, |time| time.max(since));
+        }
         if !kubelet_is_done {
             lead.doubt(Cause::KubeletTerminationStalled);
         }

@@ -53,7 +53,8 @@ fn a_finalizer_is_leaked_once_its_job_is_gone_finished_or_being_deleted() {
 #[test]
 fn a_job_is_not_finished_before_its_final_condition() {
     for early in ["SuccessCriteriaMet", "FailureTarget"] {
-        check([pod("Running", 30), job().with(condition(early, true, 20))], "");
+        check([pod("Running", 30).with(deleted(20, 60)), job().with(condition(early, true, 20)), node(true)], "");
+        check([pod("Running", 30), job().with(condition(early, true, 20))], "job job-controller-stalled likely");
     }
 }
 

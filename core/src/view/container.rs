@@ -4,39 +4,12 @@ use super::Hints;
 use super::lenient::{number, or_default, reason};
 use crate::time::Time;
 
-/// Proxies and agents that never end by themselves, by a container's name or its image's.
-const SIDECARS: &[&str] = &[
-    "istio-proxy",
-    "proxyv2",
-    "linkerd-proxy",
-    "envoy",
-    "consul-dataplane",
-    "kuma-dp",
-    "aws-appmesh-envoy",
-    "daprd",
-    "cloud-sql-proxy",
-    "cloudsql-proxy",
-    "gce-proxy",
-    "alloydb-auth-proxy",
-    "pgbouncer",
-    "oauth2-proxy",
-    "kube-rbac-proxy",
-    "vault-agent",
-    "fluent-bit",
-    "fluentbit",
-    "fluentd",
-    "filebeat",
-    "promtail",
-    "datadog-agent",
-    "telegraf",
-    "statsd-exporter",
-    "jaeger-agent",
-    "otel-collector",
-    "opentelemetry-collector",
-    "opentelemetry-collector-contrib",
-    "aws-xray-daemon",
-    "dind",
-];
+/// These never end by themselves. Each is a container's name, or its image's.
+const PROXIES: &str = "istio-proxy proxyv2 linkerd-proxy envoy consul-dataplane kuma-dp aws-appmesh-envoy daprd \
+    cloud-sql-proxy cloudsql-proxy gce-proxy alloydb-auth-proxy oauth2-proxy kube-rbac-proxy vault-agent";
+/// Nor do these, beside a Pod's work. Their images are also used for work itself.
+const AGENTS: &str = "fluent-bit fluentbit fluentd filebeat promtail datadog-agent telegraf statsd-exporter pgbouncer \
+    jaeger-agent otel-collector opentelemetry-collector opentelemetry-collector-contrib aws-xray-daemon dind sidecar";
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -49,12 +22,18 @@ pub struct Container {
 }
 
 impl Container {
-    pub fn is_known_sidecar(&self) -> bool {
+    pub fn is_proxy(&self) -> bool {
+        self.is_among(PROXIES)
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.is_among(AGENTS) || self.name.ends_with("-sidecar")
+    }
+
+    fn is_among(&self, names: &str) -> bool {
         let image = self.image.rsplit('/').next().and_then(|last| last.split([':', '@']).next()).unwrap_or_default();
         // Tekton's steps are work, whatever image they run.
-        !self.name.starts_with("step-")
-            && (self.name.split('-').any(|word| word == "sidecar")
-                || SIDECARS.iter().any(|known| self.name == *known || image == *known))
+        !self.name.starts_with("step-") && names.split_whitespace().any(|known| self.name == known || image == known)
     }
 }
 

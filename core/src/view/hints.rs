@@ -38,6 +38,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("toomanyrequests", "the registry limits the rate of pulls"),
     ("multi-attach", "the volume is attached to another Node"),
     ("failed to assign an ip", "no IP address could be assigned"),
+    ("destroy network", "its network could not be torn down"),
     ("permission denied", "permission denied"),
     ("deadline exceeded", "a call timed out"),
 ];

@@ -69,6 +69,8 @@ pub struct JobStatus {
     pub completion_time: Option<Time>,
     #[serde(deserialize_with = "text")]
     completed_indexes: String,
+    #[serde(deserialize_with = "text")]
+    failed_indexes: String,
     uncounted_terminated_pods: Option<Uncounted>,
 }
 
@@ -133,12 +135,11 @@ impl Job {
 
     /// An Indexed Job lists no succeeded UID: the Pod's index stands for it.
     pub fn has_completed_index_of(&self, pod: &Pod) -> bool {
-        let Some(index) = pod.metadata.annotations.completion_index else { return false };
-        pod.is_finished()
-            && self.status.completed_indexes.split(',').any(|range| {
-                let (first, last) = range.split_once('-').unwrap_or((range, range));
-                matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&index))
-            })
+        pod.is_finished() && lists_index_of(&self.status.completed_indexes, pod)
+    }
+
+    pub fn has_failed_index_of(&self, pod: &Pod) -> bool {
+        lists_index_of(&self.status.failed_indexes, pod)
     }
 
     pub fn has_recorded(&self, pod: &Pod) -> bool {
@@ -188,4 +189,13 @@ impl Job {
         .into_iter()
         .find_map(|(marked, tool)| marked.then_some(tool))
     }
+}
+
+/// `ranges` is such as `1,3-5`.
+fn lists_index_of(ranges: &str, pod: &Pod) -> bool {
+    let Some(index) = pod.metadata.annotations.completion_index else { return false };
+    ranges.split(',').any(|range| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&index))
+    })
 }

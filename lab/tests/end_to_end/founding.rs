@@ -125,7 +125,7 @@ async fn scans_agree(plane: &ControlPlane, expected: &BTreeSet<(String, String)>
     }
 }
 
-/// Six of the seven Pods finished, and three were deleted: the leaked, the stalled and the forgotten Job's.
+/// Six Pods finished, the stalled one twice, and three were deleted: the leaked, the stalled and the forgotten Job's.
 async fn counts_are_of_transitions(fleet: &Fleet) {
     let mut database = database(&fleet.server).await;
     let version = format!("v{}", fleet.plane.version);
@@ -137,7 +137,7 @@ async fn counts_are_of_transitions(fleet: &Fleet) {
         .bind(&version)
         .fetch_one(&mut database)
         .await?;
-        anyhow::ensure!(counts == (6, 3, true), "they are {counts:?}");
+        anyhow::ensure!(counts == (7, 3, true), "they are {counts:?}");
         Ok(true)
     })
     .await

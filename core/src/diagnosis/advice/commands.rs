@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::cause::Cause;
-use crate::diagnosis::{Absence, Case, Owner};
+use crate::diagnosis::{Absence, Case};
 use crate::finding::{Finding, ObjectRef};
 use crate::guard::{self, Ruling, Write};
 use crate::lookup::{FreeingWrite, Probe};
-use crate::view::TRACKING_FINALIZER;
+use crate::view::{Kind, TRACKING_FINALIZER};
 
 const FORCE: &str = "--grace-period=0 --force";
 
@@ -18,40 +18,58 @@ pub(super) fn of(case: Case<'_>, finding: &Finding, write: Option<&Probe>) -> Ve
     let describe = kubectl("describe", object, "");
     let node =
         case.family.pod(&object.uid).map(|pod| shell_word(&format!("node/{}", pod.spec.node_name))).unwrap_or_default();
-    let give_up =
-        kubectl("delete", &case.family.job().map_or(object.clone(), |job| job.reference()), "--cascade=background");
+    let give_up = give_up(case, object);
+    let gone_jobs =
+        case.family.cron_job().into_iter().flat_map(|cron_job| cron_job.awaited()).chain(case.family.named_job());
+    let checks = gone_jobs
+        .filter(|job| case.index.job(&job.uid).is_none() && case.absence(Kind::Job, job) == Absence::Assumed)
+        .map(|job| format!("{}   # go on only if this finds no live Job", kubectl("get", &job, "")));
     let first = match finding.cause {
         Cause::AdmissionBlocked => {
             write.map(|write| format!("{} --dry-run=server", by_hand(case, write))).into_iter().collect()
         }
-        Cause::JobFinalizerLeaked => match case.owner() {
-            Owner::Absent(job, Absence::Assumed) => {
-                vec![format!("{}   # go on only if this finds no live Job", kubectl("get", &job, ""))]
-            }
-            _ => Vec::new(),
-        },
-        Cause::ContainerKillFailing | Cause::VolumeTeardownStalled => vec![format!("kubectl describe {node}")],
-        Cause::NodeUnreachable => {
-            vec![format!("kubectl taint {node} node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")]
+        Cause::JobFinalizerLeaked => checks.collect(),
+        Cause::ContainerKillFailing | Cause::VolumeTeardownStalled | Cause::NodeUnreachable => {
+            vec![format!("kubectl describe {node}")]
         }
-        // Without `orphan`, the dependents that the user asked to keep would be deleted.
-        Cause::ForeignFinalizer | Cause::ForegroundDeletionStalled => {
-            let write = write.filter(|probe| probe.write != FreeingWrite::RemoveFinalizer("orphan".to_owned()));
+        Cause::ForeignFinalizer => [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect(),
+        // Not `orphan`, without which the dependents meant to be kept would be deleted, and not while one is left.
+        Cause::ForegroundDeletionStalled => {
+            let is_foreground =
+                |probe: &&Probe| probe.write == FreeingWrite::RemoveFinalizer("foregroundDeletion".to_owned());
+            let write = write.filter(is_foreground).filter(|_| case.dependents(&object.uid).next().is_none());
             [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect()
         }
-        Cause::PodCrashLooping => vec![kubectl("logs", object, "--all-containers --previous"), give_up],
+        Cause::PodCrashLooping => {
+            [kubectl("logs", object, "--all-containers --previous")].into_iter().chain(give_up).collect()
+        }
+        Cause::SidecarBlocksCompletion if finding.culprit.as_deref() == Some("sidecar/istio-proxy") => {
+            vec![kubectl("exec", object, "-c istio-proxy -- pilot-agent request POST quitquitquit")]
+        }
         Cause::SidecarBlocksCompletion
         | Cause::PodUnschedulable
         | Cause::PodCannotStart
-        | Cause::PodCreationRefused => vec![describe, give_up],
+        | Cause::PodCreationRefused => [describe].into_iter().chain(give_up).collect(),
         Cause::JobControllerStalled => vec![nudge(object)],
-        Cause::CronJobBlocked => {
-            vec![kubectl("patch", object, r#"--subresource=status --type=merge -p '{"status":{"active":null}}'"#)]
-        }
+        Cause::CronJobBlocked => checks
+            .chain([kubectl("patch", object, r#"--subresource=status --type=merge -p '{"status":{"active":null}}'"#)])
+            .collect(),
         Cause::Unexplained => vec![describe],
         _ => Vec::new(),
     };
     first.into_iter().chain(remedies(case, finding)).collect()
+}
+
+/// Deletes the Job, or a Pod that nothing owns. `None` where that would stop other work, or is for an owner to do.
+fn give_up(case: Case<'_>, root: &ObjectRef) -> Option<String> {
+    let others_run =
+        case.family.pods().any(|pod| pod.metadata.uid != root.uid && pod.running_containers().next().is_some());
+    let is_unowned = case.metadata(&root.uid).is_some_and(|object| object.owner_references.is_empty());
+    let top =
+        case.family.job().map(|job| job.reference()).or(case.family.named_job()).or(is_unowned.then(|| root.clone()))?;
+    let orphans = case.metadata(&top.uid).is_some_and(|top| top.finalizers.iter().any(|name| name == "orphan"));
+    (!others_run && !orphans)
+        .then(|| format!("{}   # only to give it up", kubectl("delete", &top, "--cascade=background")))
 }
 
 /// The writes of the offered remedies, for someone who makes them by hand.

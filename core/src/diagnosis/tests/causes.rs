@@ -88,6 +88,10 @@ fn a_sidecar_blocks_only_once_all_the_work_has_ended() {
     );
     check([beside("upload", "x", 0), declaring(&["main", "upload"])], "");
     check([beside("istio-proxy", "x", 1).with(json!({"spec": {"restartPolicy": "OnFailure"}})), job()], "");
+    check([beside("build-sidecar-image", "x", 0), job()], "");
+    let work_in_an_agents_image =
+        json!({"spec": {"containers": [{"name": "replay", "image": "fluentd:1"}, {"name": "main"}]}});
+    check([beside("replay", "x", 0).with(work_in_an_agents_image), job()], "");
     let spark = beside("istio-proxy", "x", 0).with(released()).with(owned_by(
         "sparkoperator.k8s.io/v1beta2",
         "SparkApplication",
@@ -111,6 +115,11 @@ fn a_pod_that_never_starts_says_why_in_recognised_words_only() {
     check([pod("Pending", 5).with(pulling), job()], "");
     check([pod("Pending", 30), job(), warning("Pod", "pod", "FailedMount")], "pod pod-cannot-start confirmed");
     check([pod("Pending", 30), job()], "pod pod-cannot-start possible or unexplained");
+    let sidecar_restarted = json!({"spec": {"initContainers": [{"name": "mesh", "restartPolicy": "Always"}]},
+        "status": {"initContainerStatuses": [{"name": "mesh", "restartCount": 1, "state": {"running": {"startedAt": minutes_ago(29)}}}]}});
+    check([pod("Pending", 30).with(sidecar_restarted), job()], "pod pod-cannot-start possible or unexplained");
+    let long_ago = warning("Pod", "pod", "FailedMount").with(json!({"lastTimestamp": minutes_ago(25)}));
+    check([pod("Pending", 30), job(), long_ago], "pod pod-cannot-start possible or unexplained");
     let initialising = json!({"status": {"initContainerStatuses": [{"name": "fetch", "state": {"running": {"startedAt": minutes_ago(300)}}}]}});
     check([pod("Pending", 300).with(initialising), job()], "");
 }
@@ -169,6 +178,9 @@ fn a_cron_job_is_blocked_only_by_a_run_that_is_over_and_counts_what_it_missed() 
     check([cron_job(json!({}))], "cron cronjob-blocked confirmed");
     check([cron_job(json!({"concurrencyPolicy": "Allow"}))], "");
     check([cron_job(json!({})), run(), pod("Running", 360)], "");
+    let in_a_file = || Cluster::listed([cron_job(json!({})), node(true)], Coverage::Dump);
+    assert!(in_a_file().finding().advice.commands[0].starts_with("kubectl get job/job"));
+    assert_eq!(in_a_file().without(Kind::Node).verdict(), "");
 
     let behind = Cluster::of([cron_job(json!({})), run().with(recorded("succeeded")), pod("Failed", 300)]);
     assert_eq!((behind.finding().missed_runs, behind.diagnosis().next_deadline), (Some(3), Some(minutes_ago(-120))));
@@ -248,4 +260,50 @@ fn scope_and_annotations_spare_objects_from_findings_and_from_remedies() {
     {
         assert_eq!(judged(&|criteria| criteria.scope.selector = selector.parse().unwrap()), matches, "{selector}");
     }
+}
+
+fn sibling(pod: Value) -> Value {
+    pod.with(json!({"metadata": {"name": "sibling", "uid": "sibling"}}))
+}
+
+#[test]
+fn giving_up_is_advised_only_for_the_whole_job_and_never_beside_work_that_runs() {
+    let unscheduled = || pod("Pending", 30).with(json!({"spec": {"nodeName": ""}}));
+    let deletes = |cluster: Cluster| {
+        cluster
+            .finding()
+            .advice
+            .commands
+            .iter()
+            .filter_map(|command| Some(command.strip_prefix("kubectl delete ")?.split(' ').next()?.to_owned()))
+            .collect::<String>()
+    };
+    assert_eq!(deletes(Cluster::listed([unscheduled()], Coverage::Dump)), "job/job");
+    assert_eq!(deletes(Cluster::of([unscheduled(), sibling(pod("Running", 30)), job()])), "");
+    assert_eq!(
+        deletes(Cluster::of([unscheduled().with(released()).with(owned_by("tekton.dev/v1", "TaskRun", "build"))])),
+        ""
+    );
+    check([unscheduled(), sibling(pod("Succeeded", 3).with(released())), job()], "");
+}
+
+#[test]
+fn foreground_deletion_is_not_cut_short_while_a_dependent_is_left() {
+    let driver = object("Pod", "driver").with(in_foreground(60));
+    let executor = pod("Running", 90).with(released()).with(deleted(60, 720)).with(owned_by("v1", "Pod", "driver"));
+    check([driver.clone(), executor, node(true)], "");
+    check([driver], "driver foreground-deletion-stalled likely");
+    let undeleted = Cluster::of([pod("Succeeded", 90).with(released()), finished_job().with(in_foreground(60))]);
+    assert_eq!(undeleted.finding().advice.commands, ["kubectl describe job/job -n batch"]);
+}
+
+#[test]
+fn a_failed_index_no_longer_excuses_its_pods_finalizer() {
+    let failed = || {
+        pod("Failed", 60).with(json!({"metadata": {"annotations": {"batch.kubernetes.io/job-completion-index": "2"}}}))
+    };
+    let per_index =
+        |failed: &str| job().with(json!({"spec": {"backoffLimitPerIndex": 1}, "status": {"failedIndexes": failed}}));
+    check([failed(), sibling(pod("Running", 60)), per_index("")], "");
+    check([failed(), sibling(pod("Running", 60)), per_index("2")], "job job-controller-stalled likely");
 }
