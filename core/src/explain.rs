@@ -145,7 +145,7 @@ fn healthy_cron_job(case: Case<'_>) -> String {
 fn healthy_pod(pod: &Pod) -> &'static str {
     if pod.is_finished() {
         "it has finished, and holds nothing up"
-    } else if !pod.spec.scheduling_gates.is_empty() {
+    } else if pod.is_gated() {
         "it is queued behind a scheduling gate"
     } else {
         "it is at work, or retrying within its limits, and age alone never makes a running Pod stuck"

@@ -16,7 +16,7 @@ pub struct Family {
     pub(crate) pods: BTreeMap<String, Box<Pod>>,
     /// The members that exist and could not be read, by UID.
     pub(crate) unreadable: BTreeMap<String, Kind>,
-    /// Progress that no object shows: a child's departure, or a change to the Job's spec.
+    /// Progress that no object shows: a child's departure, a change to the Job's spec, or a lifted gate.
     pub(crate) progressed_at: Option<Time>,
     /// Jobs and Nodes that a read has found not to exist.
     pub(crate) gone: Vec<ObjectRef>,

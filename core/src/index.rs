@@ -79,12 +79,16 @@ impl Index {
         Reach::Objects(reached)
     }
 
-    /// Takes in an object that was seen to change. Nothing in a Job says when it was resumed or scaled.
+    /// Takes in an object that was seen to change. Nothing in a Job says when it was resumed or scaled,
+    /// and nothing in a Pod when it was let through its scheduling gates.
     pub fn update(&mut self, object: Object, now: Time) -> Reach {
-        if let Object::Job(new) = &object
-            && let Some(family) = self.families.get_mut(&new.metadata.uid)
-            && family.job().is_some_and(|old| old.spec != new.spec)
-        {
+        let uid = &object.metadata().uid;
+        let starts_afresh = match &object {
+            Object::Job(new) => self.job(uid).is_some_and(|old| old.spec != new.spec),
+            Object::Pod(new) => self.pod(uid).is_some_and(|old| old.spec.scheduling_gates != new.spec.scheduling_gates),
+            _ => false,
+        };
+        if starts_afresh && let Some(family) = self.families.get_mut(self.homes.get(uid).unwrap_or(uid)) {
             family.progressed_at = Some(now);
         }
         self.put(object)

@@ -87,6 +87,17 @@ fn a_finding_is_reported_once_when_its_threshold_passes_with_no_event() {
 }
 
 #[test]
+fn time_spent_behind_a_scheduling_gate_does_not_count_as_stuck() {
+    let mut queued = pod("a", "Pending", "06:00");
+    queued["spec"] = json!({"schedulingGates": [{"name": "queue"}]});
+    let mut rig = Rig::listing(&[queued, job(&[])]);
+    assert_eq!(rig.over(60), NOTHING);
+    rig.change(Change::Updated, &pod("a", "Pending", "06:00"));
+    assert_eq!(rig.over(599), NOTHING);
+    assert_eq!(rig.over(1), ["a pod-unschedulable"]);
+}
+
+#[test]
 fn changes_coalesce_while_nobody_asks() {
     let mut rig = Rig::listing(&blocked());
     rig.over(0);

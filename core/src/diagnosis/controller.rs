@@ -95,7 +95,7 @@ fn unstopped_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
 
 fn no_pod<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     let is_idle_on_purpose = job.spec.suspend || job.spec.parallelism == Some(0);
-    let has_had_pods = job.status.active.max(job.status.failed) > Some(0);
+    let has_had_pods = job.status.active.max(job.status.failed).max(job.status.succeeded) > Some(0);
     if is_idle_on_purpose
         || !case.sees_every_pod()
         || case.family.pods().any(|pod| !pod.is_finished())

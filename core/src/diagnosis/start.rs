@@ -23,7 +23,7 @@ const WARNING_LASTS_SECONDS: i64 = 12 * 60;
 /// `None` for a Pod that has started.
 pub(super) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Reading<'a>> {
     let lead = match pod.spec.node_name.as_str() {
-        _ if !pod.is_batch() || !pod.spec.scheduling_gates.is_empty() => return Some(Reading::Well),
+        _ if !pod.is_batch() || pod.is_gated() => return Some(Reading::Well),
         "" if pod.status.phase == Phase::Pending => unscheduled(case, pod),
         _ if is_starting(pod) => cannot_start(case, pod),
         _ => return None,
@@ -47,8 +47,12 @@ fn unscheduled<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Lead<'a>> {
     // While its Job's other Pods get their turns, this one is only in a queue.
     let turns =
         case.family.pods().filter(|other| other.status.phase == Phase::Succeeded).filter_map(Pod::last_progress).max();
-    let mut lead =
-        Lead::new(Root::Pod(pod), Cause::PodUnschedulable, Confidence::Confirmed, pod.last_progress().max(turns)?);
+    let mut lead = Lead::new(
+        Root::Pod(pod),
+        Cause::PodUnschedulable,
+        Confidence::Confirmed,
+        pod.last_progress().max(turns).max(case.family.progressed_at)?,
+    );
     match Condition::find(&pod.status.conditions, "PodScheduled").filter(|condition| !condition.holds) {
         Some(condition) => lead
             .has("status.conditions", condition.hints.after(&format!("PodScheduled is False: {}", condition.reason))),

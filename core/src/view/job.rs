@@ -65,6 +65,8 @@ pub struct JobStatus {
     pub active: Option<i64>,
     #[serde(deserialize_with = "number")]
     pub failed: Option<i64>,
+    #[serde(deserialize_with = "number")]
+    pub succeeded: Option<i64>,
     pub start_time: Option<Time>,
     pub completion_time: Option<Time>,
     #[serde(deserialize_with = "text")]

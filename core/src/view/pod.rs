@@ -167,6 +167,13 @@ impl Pod {
         self.metadata.finalizers.iter().filter(|name| *name != TRACKING_FINALIZER)
     }
 
+    /// Also just after its last gate was lifted, until the scheduler has had its first look.
+    pub fn is_gated(&self) -> bool {
+        let scheduled = Condition::find(&self.status.conditions, "PodScheduled");
+        !self.spec.scheduling_gates.is_empty()
+            || scheduled.is_some_and(|condition| condition.reason == "SchedulingGated")
+    }
+
     pub fn is_finished(&self) -> bool {
         matches!(self.status.phase, Phase::Succeeded | Phase::Failed)
     }

@@ -32,11 +32,14 @@ async fn demo_until(folder: &Scratch, words: &str) -> Process {
 }
 
 fn descendants(root: u32) -> Vec<u32> {
-    let listing = std::process::Command::new("ps").args(["-A", "-o", "pid=,ppid="]).output().unwrap();
-    let numbers: Vec<u32> =
-        String::from_utf8(listing.stdout).unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let with_parent = |entry: std::fs::DirEntry| {
+        let status = std::fs::read_to_string(entry.path().join("status")).ok()?;
+        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?;
+        Some([entry.file_name().to_str()?.parse().ok()?, parent])
+    };
+    let processes: Vec<[u32; 2]> = std::fs::read_dir("/proc").unwrap().flatten().filter_map(with_parent).collect();
     let mut family = vec![root];
-    while let Some(child) = numbers.chunks(2).find(|pair| family.contains(&pair[1]) && !family.contains(&pair[0])) {
+    while let Some(child) = processes.iter().find(|pair| family.contains(&pair[1]) && !family.contains(&pair[0])) {
         family.push(child[0]);
     }
     family
