@@ -77,7 +77,13 @@ fn leak<'a>(case: Case<'a>, pod: &'a Pod, owner: Owner<'a>) -> Option<Lead<'a>> 
                 lead.saw(job.reference(), "metadata.deletionTimestamp", stamp(time));
             }
         }
-        Owner::Absent(job, _) => lead.misses(case, Kind::Job, job),
+        Owner::Absent(job, absence) => {
+            lead.misses(case, Kind::Job, job);
+            // `kubectl cluster-info dump`, for one, saves no Jobs.
+            if absence == Absence::Assumed {
+                lead.doubt(Cause::JobControllerStalled);
+            }
+        }
         Owner::None => lead.has("metadata.ownerReferences", "names no Job"),
     }
     let namespace = &pod.metadata.namespace;

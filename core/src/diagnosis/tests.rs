@@ -73,7 +73,10 @@ fn an_absent_job_is_gone_only_once_a_read_says_so() {
         );
     }
     let in_a_file = Cluster::listed([pod("Succeeded", 30)], Coverage::Dump);
-    assert_eq!(in_a_file.verdict(), "pod job-finalizer-leaked likely +release-finalizer:high");
+    assert_eq!(
+        in_a_file.verdict(),
+        "pod job-finalizer-leaked likely or job-controller-stalled +release-finalizer:high"
+    );
     assert!(in_a_file.finding().advice.commands[0].starts_with("kubectl get job/job -n batch"));
 }
 

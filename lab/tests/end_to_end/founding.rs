@@ -123,6 +123,14 @@ async fn scans_agree(plane: &ControlPlane, expected: &BTreeSet<(String, String)>
             .map(|found| (text(&found["object"]["uid"]), text(&found["cause"])));
         assert_eq!(&found.collect::<BTreeSet<_>>(), expected, "{source:?}");
     }
+
+    // This dump has no Jobs, so only the finding that needs none must be the same.
+    let dump = folder.path().join("dump");
+    std::fs::write(&dump, plane.kubectl().args(["cluster-info", "dump", "-A"]).output().await.unwrap().stdout).unwrap();
+    let mut scan = Programs::dev().await.unwrap().command("unstick");
+    let output =
+        scan.args(["scan", "--stuck-after", "8s", "-n", "kubelet", "--file"]).arg(dump).output().await.unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("kubelet-termination-stalled (likely)"), "{output:?}");
 }
 
 /// Six Pods finished, the stalled one twice, and three were deleted: the leaked, the stalled and the forgotten Job's.
