@@ -43,9 +43,7 @@ async fn dry_run(reader: &Reader, probe: &Probe) -> Result<Option<ProbeResult>, 
     };
     let (reply, audit_id) = reader.call_audited(request?).await?;
     Ok(Some(match (reply, write) {
-        (Ok(reply), FreeingWrite::RemoveFinalizer(name))
-            if Object::from_json(*kind, &reply).metadata().finalizers.contains(name) =>
-        {
+        (Ok(reply), FreeingWrite::RemoveFinalizer(name)) if Object::from_json(*kind, &reply).metadata().holds(name) => {
             ProbeResult::Refused { blocker: Blocker::FinalizerPutBack, audit_id }
         }
         (Ok(_), _) => ProbeResult::Accepted,

@@ -48,8 +48,7 @@ pub fn check(case: Case<'_>, remedy: &Remedy, uid: &str) -> Ruling {
         return Ruling::Refused(why);
     }
     // A delete with another propagation policy would drop it, and so delete what was meant to be kept.
-    let names_propagation =
-        |object: &Meta| object.finalizers.iter().any(|name| GARBAGE_COLLECTORS.contains(&name.as_str()));
+    let names_propagation = |object: &Meta| GARBAGE_COLLECTORS.iter().any(|name| object.holds(name));
     if *remedy != Remedy::ReleaseFinalizer && case.metadata(uid).is_some_and(names_propagation) {
         return refused("it holds orphan or foregroundDeletion, which a delete would override");
     }

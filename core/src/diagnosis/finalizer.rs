@@ -9,7 +9,9 @@ use crate::time::{Time, stamp};
 use crate::version::Version;
 use crate::view::{Job, Kind, Outcome, Pod, TRACKING_FINALIZER};
 
-pub(crate) const GARBAGE_COLLECTORS: [&str; 2] = ["foregroundDeletion", "orphan"];
+pub(super) const FOREGROUND: &str = "foregroundDeletion";
+pub(super) const ORPHAN: &str = "orphan";
+pub(crate) const GARBAGE_COLLECTORS: [&str; 2] = [FOREGROUND, ORPHAN];
 
 /// Reads the Job controller's tracking finalizer. `None` where that is not what holds the Pod.
 pub(crate) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Reading<'a>> {

@@ -37,7 +37,7 @@ pub(crate) fn held_claims<'a>(case: Case<'a>, pod: &'a Pod) -> impl Iterator<Ite
     let storage = &case.context.storage;
     storage.claims_of(pod).filter(move |claim| {
         claim.metadata.is_deleting()
-            && claim.metadata.finalizers.iter().any(|name| name == "kubernetes.io/pvc-protection")
+            && claim.metadata.holds("kubernetes.io/pvc-protection")
             && storage.users(&claim.metadata).all(|uid| case.index.pod(uid).is_some_and(Pod::is_finished))
     })
 }

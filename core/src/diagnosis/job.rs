@@ -97,7 +97,7 @@ fn deletion<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
             None => lead.has("", "has no Pod left, though a dependent of another kind may hold it"),
             Some(pod) => {
                 lead.saw(pod.reference(), "", "is left, and the garbage collector has not dealt with it");
-                if !finalizers.iter().any(|name| *name == "orphan") {
+                if !job.metadata.holds(finalizer::ORPHAN) {
                     lead.freed_by(Root::Pod(pod), FreeingWrite::Delete);
                 }
             }

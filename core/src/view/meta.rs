@@ -43,6 +43,10 @@ impl Meta {
         }
     }
 
+    pub fn holds(&self, finalizer: &str) -> bool {
+        self.finalizers.iter().any(|name| name == finalizer)
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.deletion_timestamp.is_some()
     }

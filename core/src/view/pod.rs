@@ -160,7 +160,7 @@ impl Pod {
     }
 
     pub fn is_tracked(&self) -> bool {
-        self.metadata.finalizers.iter().any(|name| name == TRACKING_FINALIZER)
+        self.metadata.holds(TRACKING_FINALIZER)
     }
 
     pub fn other_finalizers(&self) -> impl Iterator<Item = &String> {

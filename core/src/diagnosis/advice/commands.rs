@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::cause::Cause;
+use crate::diagnosis::finalizer::{FOREGROUND, ORPHAN};
 use crate::diagnosis::{Absence, Case};
 use crate::finding::{Finding, ObjectRef};
 use crate::guard::{self, Ruling, Write};
@@ -35,8 +36,7 @@ pub(super) fn of(case: Case<'_>, finding: &Finding, write: Option<&Probe>) -> Ve
         Cause::ForeignFinalizer => [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect(),
         // Not `orphan`, without which the dependents meant to be kept would be deleted, and not while one is left.
         Cause::ForegroundDeletionStalled => {
-            let is_foreground =
-                |probe: &&Probe| probe.write == FreeingWrite::RemoveFinalizer("foregroundDeletion".to_owned());
+            let is_foreground = |probe: &&Probe| probe.write == FreeingWrite::RemoveFinalizer(FOREGROUND.to_owned());
             let write = write.filter(is_foreground).filter(|_| case.dependents(&object.uid).next().is_none());
             [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect()
         }
@@ -67,7 +67,7 @@ fn give_up(case: Case<'_>, root: &ObjectRef) -> Option<String> {
     let is_unowned = case.metadata(&root.uid).is_some_and(|object| object.owner_references.is_empty());
     let top =
         case.family.job().map(|job| job.reference()).or(case.family.named_job()).or(is_unowned.then(|| root.clone()))?;
-    let orphans = case.metadata(&top.uid).is_some_and(|top| top.finalizers.iter().any(|name| name == "orphan"));
+    let orphans = case.metadata(&top.uid).is_some_and(|top| top.holds(ORPHAN));
     (!others_run && !orphans)
         .then(|| format!("{}   # only to give it up", kubectl("delete", &top, "--cascade=background")))
 }
