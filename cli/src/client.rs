@@ -7,8 +7,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use unstick_core::api::{
-    AuditEntry, Cluster, FleetFinding, Incident, NewApproval, NewCluster, NewPrincipal, NewRemediation, Page,
-    Principal, Problem, Remediation, Stat, WithToken,
+    AuditEntry, CLIENT_KEEP_ALIVE, Cluster, FleetFinding, Incident, NewApproval, NewCluster, NewPrincipal,
+    NewRemediation, Page, Principal, Problem, Remediation, Stat, WithToken,
 };
 use unstick_core::catalogue::KnownIssue;
 use uuid::Uuid;
@@ -35,7 +35,8 @@ pub struct Client {
 
 impl Client {
     pub fn new(server_url: &str, token: &str) -> Result<Self> {
-        let http = reqwest::Client::builder().timeout(Duration::from_secs(60)).build()?;
+        let http =
+            reqwest::Client::builder().pool_idle_timeout(CLIENT_KEEP_ALIVE).timeout(Duration::from_secs(60)).build()?;
         Ok(Self { http, base: format!("{}/api/v1", server_url.trim_end_matches('/')), token: token.into() })
     }
 

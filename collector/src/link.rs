@@ -6,7 +6,7 @@ use backon::{ExponentialBuilder, Retryable};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
-use unstick_core::api::{Page, Problem};
+use unstick_core::api::{CLIENT_KEEP_ALIVE, Page, Problem};
 use unstick_core::protocol::{self, Action, Batch, BatchReceipt, Heartbeat, OpenFinding, OpenSession, TargetResult};
 use url::Url;
 use uuid::Uuid;
@@ -66,6 +66,7 @@ impl Link {
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(Duration::from_secs(10))
             .read_timeout(SILENT_STREAM)
+            .pool_idle_timeout(CLIENT_KEEP_ALIVE)
             .build()?;
         Ok(Self { client, base: format!("{}/api/v1/collector", server.as_str().trim_end_matches('/')), token })
     }

@@ -3,10 +3,18 @@
 mod fleet;
 mod remediation;
 
+use std::time::Duration;
+
 pub use fleet::*;
 pub use remediation::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+/// How long the server keeps an idle connection: longer than the 60 s of common proxies. Whichever side closes first
+/// must be the caller, or a request can cross the server's close and be lost.
+pub const SERVER_KEEP_ALIVE: Duration = Duration::from_secs(75);
+/// How long Unstick's own clients reuse an idle connection.
+pub const CLIENT_KEEP_ALIVE: Duration = Duration::from_secs(40);
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Page<T> {

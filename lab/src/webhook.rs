@@ -1,5 +1,7 @@
 //! A real admission webhook on loopback, with the faults that such webhooks have in the field.
 
+use std::time::Duration;
+
 use actix_web::dev::ServerHandle;
 use actix_web::web::{self, Json, Path};
 use actix_web::{App, HttpServer};
@@ -50,7 +52,13 @@ impl Webhooks {
             .with_single_cert(chain, PrivateKeyDer::from_pem_slice(pki.key.as_bytes())?)?;
         let port = free_port();
         let server = HttpServer::new(|| App::new().route("/{fault}", web::post().to(review)));
-        let server = server.workers(1).disable_signals().bind_rustls_0_23(("127.0.0.1", port), tls)?.run();
+        // The API server keeps idle connections for 90 s, and a call that crossed our close would read as a dead webhook.
+        let server = server
+            .keep_alive(Duration::from_secs(600))
+            .workers(1)
+            .disable_signals()
+            .bind_rustls_0_23(("127.0.0.1", port), tls)?
+            .run();
         let handle = server.handle();
         tokio::spawn(server);
         Ok(Self { port, authority: pki.authority, server: handle })

@@ -3,6 +3,7 @@ use std::net::TcpListener;
 use actix_web::HttpServer;
 use actix_web::web::Data;
 use anyhow::Context;
+use unstick_core::api::SERVER_KEEP_ALIVE;
 
 use crate::collectors::signals::Signals;
 use crate::database::Database;
@@ -35,6 +36,7 @@ pub async fn run() -> anyhow::Result<()> {
     })
     // A collector's death is then noticed at once, and its standby can take over.
     .h1_allow_half_closed(false)
+    .keep_alive(SERVER_KEEP_ALIVE)
     .shutdown_timeout(10)
     .shutdown_signal(async move {
         shutdown.await;

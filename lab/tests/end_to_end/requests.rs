@@ -2,6 +2,8 @@
 
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use unstick::client::Client;
 use unstick_core::api::{Problem, Role};
 use unstick_lab::product::Server;
@@ -160,4 +162,19 @@ async fn the_browsable_documentation_is_served_whole_by_the_server() {
     let script = fetch("docs/swagger-initializer.js").await;
     assert!(script.contains(r#""validatorUrl": "none""#) && script.contains("/openapi.json"), "{script}");
     assert_eq!((fetch("healthz").await, fetch("readyz").await), ("ok\n".into(), "ok\n".into()));
+}
+
+/// actix's default would close it after 5 s, and a request sent at that moment was lost.
+#[tokio::test]
+async fn a_connection_that_has_been_idle_is_still_answered() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut connection = TcpStream::connect(server.url.trim_start_matches("http://")).await.unwrap();
+    for idle_seconds in [0, 7] {
+        tokio::time::sleep(std::time::Duration::from_secs(idle_seconds)).await;
+        connection.write_all(b"GET /healthz HTTP/1.1\r\nhost: lab\r\n\r\n").await.unwrap();
+        let mut answer = Vec::new();
+        while !answer.ends_with(b"ok\n") {
+            assert_ne!(connection.read_buf(&mut answer).await.unwrap(), 0, "closed after {idle_seconds} s");
+        }
+    }
 }
