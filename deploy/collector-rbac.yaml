@@ -35,6 +35,9 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -47,6 +50,9 @@ rules:
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -59,6 +65,77 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-nudge
+rules:
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-delete-pending-pod
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-remove-finalizer
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-delete-job
+rules:
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+# Writes to the status subresource go past admission rules on pods and jobs. The plain verb is for the dry run
+# that must first show a refusal, and for the nudge.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unstick-release-via-status
+rules:
+  - apiGroups: [""]
+    resources: [pods, pods/status]
+    verbs: [patch]
+  - apiGroups: [batch]
+    resources: [jobs, jobs/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 # RBAC cannot tell a dry run from a real write, so these verbs allow both.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -2,6 +2,9 @@ CREATE TABLE principals (
     id uuid PRIMARY KEY,
     name text NOT NULL,
     role text NOT NULL CHECK (role IN ('viewer', 'operator', 'approver', 'admin')),
+    -- A selector, as the function selects takes it.
+    clusters jsonb NOT NULL DEFAULT '{}',
+    disabled boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE UNIQUE INDEX principals_name ON principals (lower(name));
@@ -26,12 +29,31 @@ CREATE TABLE clusters (
     last_batch bigint NOT NULL DEFAULT 0
 );
 
+-- Whether a cluster has one of the selector's names, if it lists any, and all of its labels.
+CREATE FUNCTION selects(selector jsonb, name text, labels jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (selector -> 'names' IS NULL OR selector -> 'names' ? name) AND labels @> coalesce(selector -> 'labels', '{}');
+
 CREATE TABLE tokens (
-    sha256 bytea PRIMARY KEY,
+    id uuid PRIMARY KEY,
+    sha256 bytea NOT NULL UNIQUE,
     principal_id uuid REFERENCES principals,
     cluster_id uuid REFERENCES clusters,
+    -- Null for the token that the server's own settings give the principal admin.
+    created_by uuid REFERENCES principals,
     created_at timestamptz NOT NULL DEFAULT now(),
+    expires_at timestamptz,
+    revoked_at timestamptz,
     CHECK ((principal_id IS NULL) <> (cluster_id IS NULL))
+);
+
+CREATE TABLE idempotency_keys (
+    principal_id uuid NOT NULL REFERENCES principals,
+    key text NOT NULL,
+    request_sha256 bytea NOT NULL,
+    -- The id of what the request made.
+    subject uuid NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (principal_id, key)
 );
 
 CREATE TABLE cluster_versions (
@@ -79,8 +101,14 @@ CREATE TABLE incidents (
     findings bigint NOT NULL DEFAULT 0,
     open_findings bigint NOT NULL DEFAULT 0,
     opened_at timestamptz NOT NULL DEFAULT now(),
-    resolved_at timestamptz
+    resolved_at timestamptz,
+    recurrence_of uuid REFERENCES incidents,
+    acknowledged_by uuid REFERENCES principals,
+    acknowledged_at timestamptz,
+    assignee uuid REFERENCES principals,
+    silenced_until timestamptz
 );
+CREATE INDEX incidents_by_culprit ON incidents (cluster_id, cause, culprit, id);
 CREATE UNIQUE INDEX incidents_one_open ON incidents (cluster_id, cause, culprit) WHERE state = 'open';
 CREATE INDEX incidents_open ON incidents (id) WHERE state = 'open';
 CREATE INDEX incidents_by_cluster ON incidents (cluster_id, id);
@@ -111,58 +139,6 @@ CREATE INDEX findings_by_incident ON findings (incident_id, id);
 CREATE INDEX findings_open ON findings (id) WHERE resolved_at IS NULL;
 CREATE INDEX findings_open_by_incident ON findings (incident_id, severity, id) WHERE resolved_at IS NULL;
 
-CREATE TABLE remediations (
-    id uuid PRIMARY KEY,
-    state text NOT NULL
-        CHECK (state IN ('pending', 'approved', 'running', 'succeeded', 'failed', 'rejected', 'expired', 'cancelled')),
-    remedy text NOT NULL,
-    risk text NOT NULL CHECK (risk IN ('low', 'high')),
-    reason text NOT NULL,
-    plan_digest text NOT NULL,
-    skipped jsonb NOT NULL,
-    approvals_needed integer NOT NULL CHECK (approvals_needed > 0),
-    requested_by uuid NOT NULL REFERENCES principals,
-    requested_at timestamptz NOT NULL DEFAULT now(),
-    expires_at timestamptz NOT NULL
-);
-CREATE INDEX remediations_live ON remediations (expires_at) WHERE state IN ('pending', 'approved', 'running');
-
-CREATE TABLE approvals (
-    remediation_id uuid NOT NULL REFERENCES remediations,
-    principal_id uuid NOT NULL REFERENCES principals,
-    at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (remediation_id, principal_id)
-);
-
-CREATE TABLE targets (
-    id uuid PRIMARY KEY,
-    remediation_id uuid NOT NULL REFERENCES remediations,
-    cluster_id uuid NOT NULL REFERENCES clusters,
-    finding_id uuid NOT NULL REFERENCES findings,
-    object jsonb NOT NULL,
-    risk text NOT NULL CHECK (risk IN ('low', 'high')),
-    risk_reason text NOT NULL,
-    state text NOT NULL DEFAULT 'queued' CHECK (state IN ('queued', 'claimed', 'written', 'done')),
-    outcome text CHECK (outcome IN ('freed', 'gone', 'refused', 'failed', 'still-stuck', 'not-run')),
-    detail text NOT NULL DEFAULT '',
-    action_id uuid,
-    claims integer NOT NULL DEFAULT 0,
-    -- Claimed: the end of the lease. Written: when the object should have been seen free.
-    deadline timestamptz,
-    CHECK ((state = 'done') = (outcome IS NOT NULL))
-);
-CREATE UNIQUE INDEX targets_one_live ON targets (cluster_id, (object ->> 'uid')) WHERE state <> 'done';
-CREATE INDEX targets_by_remediation ON targets (remediation_id, state);
-CREATE INDEX targets_by_finding ON targets (finding_id);
-CREATE INDEX targets_by_deadline ON targets (deadline) WHERE deadline IS NOT NULL;
-
--- The one definition of what may be handed to a collector.
-CREATE VIEW claimable_targets AS
-SELECT t.id, t.cluster_id, t.remediation_id
-FROM targets t JOIN remediations r ON r.id = t.remediation_id
-WHERE r.state IN ('approved', 'running') AND r.expires_at > statement_timestamp()
-  AND t.state <> 'done' AND (t.state = 'queued' OR (t.state = 'claimed' AND t.deadline <= now() AND t.claims < 10));
-
 CREATE TABLE audit (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     at timestamptz NOT NULL DEFAULT now(),
@@ -173,6 +149,7 @@ CREATE TABLE audit (
     detail jsonb NOT NULL
 );
 CREATE INDEX audit_by_subject ON audit (subject, id);
+CREATE INDEX audit_by_time ON audit (at);
 CREATE INDEX audit_by_cluster ON audit (cluster_id, id);
 
 CREATE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -182,3 +159,5 @@ END
 $$;
 CREATE TRIGGER audit_is_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();
+-- Otherwise session_replication_role would switch it off.
+ALTER TABLE audit ENABLE ALWAYS TRIGGER audit_is_append_only;

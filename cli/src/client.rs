@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use backon::{ExponentialBuilder, Retryable};
 use reqwest::{Method, RequestBuilder};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use unstick_core::api::{
-    AuditEntry, CLIENT_KEEP_ALIVE, Cluster, FleetFinding, Incident, NewApproval, NewCluster, NewPrincipal,
-    NewRemediation, Page, Principal, Problem, Remediation, Stat, WithToken,
+    AuditEntry, CLIENT_KEEP_ALIVE, Cluster, FleetFinding, Freeze, Incident, NewApproval, NewCluster, NewFreeze,
+    NewPolicy, NewPrincipal, NewRemediation, Page, Policy, Principal, Problem, Remediation, Stat, WithToken,
 };
 use unstick_core::catalogue::KnownIssue;
 use uuid::Uuid;
@@ -73,15 +74,35 @@ impl Client {
     }
 
     pub async fn request(&self, request: &NewRemediation) -> Result<Remediation> {
-        self.post("remediations", request).await
+        self.post_once("remediations", request).await
+    }
+
+    pub async fn request_policy(&self, policy: &NewPolicy) -> Result<Policy> {
+        self.post_once("policies", policy).await
+    }
+
+    pub async fn freeze(&self, freeze: &NewFreeze) -> Result<Freeze> {
+        self.post_once("freezes", freeze).await
     }
 
     pub async fn approve(&self, id: Uuid, plan_digest: &str) -> Result<Remediation> {
-        self.post(&format!("remediations/{id}/approvals"), &NewApproval { plan_digest: plan_digest.to_owned() }).await
+        self.post(
+            &format!("remediations/{id}/approvals"),
+            &NewApproval { plan_digest: plan_digest.to_owned(), reason: None },
+        )
+        .await
     }
 
     pub async fn remediation(&self, id: Uuid) -> Result<Remediation> {
-        fetch(self.call(Method::GET, &format!("remediations/{id}"))).await
+        self.get(&format!("remediations/{id}")).await
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        fetch(self.call(Method::GET, path)).await
+    }
+
+    pub async fn send<T: DeserializeOwned>(&self, method: Method, path: &str, body: &impl Serialize) -> Result<T> {
+        fetch(self.call(method, path).json(body)).await
     }
 
     /// An authorised request to any path under `/api/v1`.
@@ -90,11 +111,18 @@ impl Client {
     }
 
     pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        fetch(self.call(Method::POST, path).json(body)).await
+        self.send(Method::POST, path, body).await
+    }
+
+    /// Asks again if no answer comes, under a key that keeps the server from acting twice.
+    async fn post_once<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        let key = Uuid::new_v4().to_string();
+        let post = || fetch(self.call(Method::POST, path).header("idempotency-key", &key).json(body));
+        post.retry(ExponentialBuilder::new()).when(|error| matches!(error, Error::Transport(_))).await
     }
 
     /// Follows the cursor to the last page.
-    async fn list<T: DeserializeOwned>(&self, path: &str, filters: Filters<'_>) -> Result<Vec<T>> {
+    pub async fn list<T: DeserializeOwned>(&self, path: &str, filters: Filters<'_>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let mut cursor = None;
         loop {

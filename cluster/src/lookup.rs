@@ -35,7 +35,7 @@ async fn dry_run(reader: &Reader, probe: &Probe) -> Result<Option<ProbeResult>, 
     let Some(object) = reader.find(*kind, object).await? else { return Ok(None) };
     let object = object.metadata();
     let request = match write {
-        FreeingWrite::RemoveFinalizer(name) => request::remove_finalizer(*kind, object, name, Mode::DryRun),
+        FreeingWrite::RemoveFinalizer(name) => request::remove_finalizer(*kind, object, None, name, Mode::DryRun),
         FreeingWrite::UpdateStatus => {
             request::patch(*kind, object, Some("status"), json!({"status": {}}), Mode::DryRun)
         }

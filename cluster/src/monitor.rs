@@ -21,6 +21,7 @@ use unstick_core::finding::{BlindSpot, ObjectRef};
 use unstick_core::index::Index;
 use unstick_core::lookup::{Answer, Lookup};
 use unstick_core::protocol::{Exposure, Observation, OpenFinding};
+use unstick_core::retention::{Survey, Terms};
 use unstick_core::time::Time;
 use unstick_core::view::Kind;
 
@@ -173,6 +174,12 @@ impl Monitor {
 
     pub fn counts(&self) -> Vec<Exposure> {
         self.exposure.totals()
+    }
+
+    /// `None` while the lists of Pods and Jobs are not current.
+    pub fn survey(&self, terms: Terms<'_>, now: Time) -> Option<Survey> {
+        let is_current = self.lists.are_settled() && self.lists.are_observing();
+        is_current.then(|| Survey::of(&self.index, &self.criteria, terms, now, false))
     }
 
     pub fn status(&self) -> Status {

@@ -100,8 +100,12 @@ impl Reader {
 
     /// Reads from storage, past any cache. `None` if nothing has that name.
     pub async fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<Object>, Error> {
+        Ok(self.get_text(kind, namespace, name).await?.map(|json| Object::from_json(kind, &json)))
+    }
+
+    async fn get_text(&self, kind: Kind, namespace: &str, name: &str) -> Result<Option<String>, Error> {
         match self.exchange(request::get(kind, namespace, name)?).await? {
-            Ok(json) => Ok(Some(Object::from_json(kind, &json))),
+            Ok(json) => Ok(Some(json)),
             // A proxy's 404 does not name the object, and proves nothing.
             Err(kube::Error::Api(status))
                 if status.code == 404 && status.details.as_ref().is_some_and(|about| about.name == name) =>
@@ -114,9 +118,16 @@ impl Reader {
 
     /// As [`Self::get`], where a new object of the same name counts as none. A Node is known by its name alone.
     pub async fn find(&self, kind: Kind, object: &ObjectRef) -> Result<Option<Object>, Error> {
-        match self.get(kind, &object.namespace, &object.name).await? {
-            Some(found) if found.metadata().uid.is_empty() => Err(Error::Garbled),
-            found => Ok(found.filter(|found| kind == Kind::Node || found.metadata().uid == object.uid)),
+        Ok(self.find_whole(kind, object).await?.map(|(view, _)| view))
+    }
+
+    /// As [`Self::find`], with the object's whole JSON, which must not leave the cluster as it is.
+    pub async fn find_whole(&self, kind: Kind, object: &ObjectRef) -> Result<Option<(Object, String)>, Error> {
+        let Some(json) = self.get_text(kind, &object.namespace, &object.name).await? else { return Ok(None) };
+        let view = Object::from_json(kind, &json);
+        match view.metadata().uid.as_str() {
+            "" => Err(Error::Garbled),
+            uid => Ok((kind == Kind::Node || uid == object.uid).then_some((view, json))),
         }
     }
 

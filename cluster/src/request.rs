@@ -1,7 +1,7 @@
 //! The requests that name one object. A probe and a real write are built by the same functions,
 //! so that a dry run tests what would be sent.
 
-use kube::api::{DeleteParams, GetParams, Patch, PatchParams, Preconditions};
+use kube::api::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 use unstick_core::view::{Kind, Meta};
 
@@ -59,9 +59,15 @@ pub fn patch(
 }
 
 /// Removes one finalizer and keeps the others.
-pub fn remove_finalizer(kind: Kind, object: &Meta, finalizer: &str, mode: Mode) -> Result<Request, Error> {
+pub fn remove_finalizer(
+    kind: Kind,
+    object: &Meta,
+    subresource: Option<&str>,
+    finalizer: &str,
+    mode: Mode,
+) -> Result<Request, Error> {
     let others: Vec<&String> = object.finalizers.iter().filter(|name| *name != finalizer).collect();
-    patch(kind, object, None, json!({"metadata": {"finalizers": others}}), mode)
+    patch(kind, object, subresource, json!({"metadata": {"finalizers": others}}), mode)
 }
 
 /// Deletes only this very version of this very object, and leaves its dependents to the garbage collector.
@@ -77,6 +83,11 @@ pub fn delete(kind: Kind, object: &Meta, grace_seconds: Option<u32>, mode: Mode)
         ..DeleteParams::background()
     };
     collection(kind, &object.namespace, &object.name)?.delete(&object.name, &options).map_err(|_| Error::InvalidName)
+}
+
+pub fn create_event(namespace: &str, name: &str, event: &Value) -> Result<Request, Error> {
+    let options = PostParams { field_manager: Some("unstick".to_owned()), ..Default::default() };
+    collection(Kind::Event, namespace, name)?.create(&options, event.to_string().into()).map_err(|_| Error::InvalidName)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, sleep};
 use unstick_core::criteria::{Criteria, Scope};
 use unstick_core::protocol::{Exposure, Observation, OpenFinding};
+use unstick_core::retention::{Survey, Terms};
 use unstick_core::view::{Kind, Object};
 
 use crate::monitor::{Monitor, Status};
@@ -92,6 +93,11 @@ impl Tracker {
 
     pub fn status(&self) -> Status {
         self.shared.monitor().status()
+    }
+
+    /// What a retention policy would delete now. `None` while the cluster is not being watched.
+    pub fn survey(&self, terms: Terms<'_>) -> Option<Survey> {
+        self.shared.monitor().survey(terms, Utc::now())
     }
 
     pub fn counts(&self) -> Vec<Exposure> {

@@ -11,7 +11,7 @@ use unstick_cluster::Tracker;
 use unstick_core::protocol::{ActionTarget, TargetResult, WriteResult};
 use uuid::Uuid;
 
-use crate::execute::Executor;
+use crate::execute::{Executor, Lease, Postponed};
 use crate::link::{Error, Link, patiently};
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -57,38 +57,45 @@ async fn take_action(
         link.claim(session).await.map(|action| (asked_at, action))
     };
     let (asked_at, action) = patiently(claim).await?;
-    let lease_end = asked_at + Duration::from_secs(action.lease_seconds.into());
+    let lease = Lease { action: action.id, end: asked_at + Duration::from_secs(action.lease_seconds.into()) };
     for target in &action.targets {
-        if let Some(result) = attempt(executor, target, lease_end).await {
+        if let Some(result) = attempt(executor, target, Some(lease)).await? {
             let results = [result];
             patiently(|| link.report(action.id, &results)).await?;
         }
     }
-    Ok(!action.targets.is_empty())
+    let mut dry_runs = Vec::new();
+    for target in &action.previews {
+        dry_runs.extend(attempt(executor, target, None).await?);
+    }
+    if !dry_runs.is_empty() {
+        patiently(|| link.report_dry_runs(&dry_runs)).await?;
+    }
+    Ok(!action.targets.is_empty() || !action.previews.is_empty())
 }
 
-/// `None` leaves the target to be offered again when its lease ends.
-async fn attempt(executor: &mut Executor<'_>, target: &Value, lease_end: Instant) -> Option<TargetResult> {
+/// `None` leaves the target to be offered again.
+async fn attempt(
+    executor: &mut Executor<'_>,
+    target: &Value,
+    lease: Option<Lease>,
+) -> Result<Option<TargetResult>, Error> {
     let Ok(target) = ActionTarget::deserialize(target) else {
         let detail = "this collector does not understand the target; upgrade it".to_owned();
-        return Some(TargetResult {
-            target_id: Uuid::deserialize(&target["id"]).ok()?,
-            result: WriteResult::Refused,
-            detail,
-        });
+        let target_id = Uuid::deserialize(&target["id"]).ok();
+        return Ok(target_id.map(|target_id| TargetResult { target_id, result: WriteResult::Refused, detail }));
     };
-    match executor.execute(&target, lease_end).await {
+    let dry = if lease.is_some() { "" } else { "dry run of " };
+    let what = format!("{dry}{} on {:?}", target.remedy.as_str().escape_debug(), target.object.to_string());
+    match executor.execute(&target, lease).await {
         Ok((result, detail)) => {
-            tracing::info!(
-                "{} on {:?}: {result:?}, {detail}",
-                target.remedy.as_str().escape_debug(),
-                target.object.to_string()
-            );
-            Some(TargetResult { target_id: target.id, result, detail })
+            tracing::info!("{what}: {result:?}, {detail}");
+            Ok(Some(TargetResult { target_id: target.id, result, detail }))
         }
+        Err(Postponed::Server(error)) => Err(error),
         Err(postponed) => {
-            tracing::warn!("{} on {:?} is put off: {postponed}", target.remedy, target.object.to_string());
-            None
+            tracing::warn!("{what} is put off: {postponed}");
+            Ok(None)
         }
     }
 }

@@ -1,34 +1,56 @@
 //! The only code that changes a cluster. It trusts nothing that the server says of a target:
 //! it checks its own settings, reads the objects afresh, runs the guard, and writes conditionally.
 
+mod event;
+mod write;
+
 use std::time::Duration;
 
 use chrono::Utc;
-use serde_json::json;
-use tokio::time::{Instant, Interval, MissedTickBehavior, interval};
-use unstick_cluster::request::{self, Mode};
-use unstick_cluster::{Error, Reader};
-use unstick_core::api_failure::{ApiFailure, Blocker};
+use serde_json::Value;
+use tokio::time::{Instant, Interval, MissedTickBehavior, interval, sleep};
+use unstick_cluster::request::Mode;
+use unstick_cluster::{Error, Reader, Tracker};
 use unstick_core::diagnosis::Case;
-use unstick_core::guard::{self, Ruling, Write};
-use unstick_core::protocol::{ActionTarget, WriteResult};
-use unstick_core::view::{Job, Kind, Meta, Object, TRACKING_FINALIZER};
+use unstick_core::guard::{self, Order, Ruling, Write};
+use unstick_core::protocol::{ActionTarget, WriteIntent, WriteResult};
+use unstick_core::redaction::redacted_copy;
+use unstick_core::remedy::Remedy;
+use unstick_core::retention::Terms;
+use unstick_core::view::Kind;
+use uuid::Uuid;
 
+use self::write::{NUDGE, Writer, is_race};
 use crate::fresh;
+use crate::link::{self, Link, patiently};
 use crate::settings::Settings;
 
 /// How often to read and rule again when the object changes under a write.
 const ROUNDS: usize = 5;
+/// The precondition covers the target alone, so a ruling that has waited longer for the server is made again.
+const RULING_HOLDS: Duration = Duration::from_secs(5);
+/// How long an object that retention has deleted may take to go, in steps that double.
+const FIRST_LOOK: Duration = Duration::from_millis(40);
+const LOOKS: u32 = 7;
 
 /// Why a target has no result yet.
 #[derive(Debug, thiserror::Error)]
 pub enum Postponed {
-    #[error("its lease ran out before the write")]
-    LeaseEnded,
+    #[error("the server has not given leave to write, or the lease ran out first")]
+    NoLeave,
     #[error("it keeps changing")]
     Contended,
     #[error(transparent)]
     Cluster(#[from] Error),
+    #[error(transparent)]
+    Server(#[from] link::Error),
+}
+
+/// The claim under which real writes may be made.
+#[derive(Clone, Copy)]
+pub struct Lease {
+    pub action: Uuid,
+    pub end: Instant,
 }
 
 type Ending = (WriteResult, String);
@@ -36,31 +58,51 @@ type Ending = (WriteResult, String);
 pub struct Executor<'a> {
     settings: &'a Settings,
     reader: &'a Reader,
+    tracker: &'a Tracker,
+    link: &'a Link,
+    session: Uuid,
     pace: Interval,
 }
 
+/// One try at one target, which may take several rounds.
+struct Attempt<'t> {
+    target: &'t ActionTarget,
+    kind: Kind,
+    /// `None` for a dry run.
+    lease: Option<Lease>,
+    has_marked_failed: bool,
+}
+
 impl<'a> Executor<'a> {
-    pub fn new(settings: &'a Settings, reader: &'a Reader) -> Self {
+    pub fn new(
+        settings: &'a Settings,
+        reader: &'a Reader,
+        tracker: &'a Tracker,
+        link: &'a Link,
+        session: Uuid,
+    ) -> Self {
         let mut pace = interval((Duration::from_secs(1) / settings.write_rate.get()).max(Duration::from_micros(1)));
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Self { settings, reader, pace }
+        Self { settings, reader, tracker, link, session, pace }
     }
 
-    pub async fn execute(&mut self, target: &ActionTarget, lease_end: Instant) -> Result<Ending, Postponed> {
+    /// With no lease, every write is a dry run.
+    pub async fn execute(&mut self, target: &ActionTarget, lease: Option<Lease>) -> Result<Ending, Postponed> {
         if !self.settings.permissions.remedies.contains(&target.remedy) {
             return Ok((WriteResult::Refused, "the collector's UNSTICK_ALLOW does not name this remedy".to_owned()));
         }
         let Some(kind) = target.object.kind.parse().ok().filter(|kind: &Kind| kind.is_workload()) else {
             return Ok((WriteResult::Refused, "only Pods and Jobs are ever changed".to_owned()));
         };
+        let mut attempt = Attempt { target, kind, lease, has_marked_failed: false };
         for _ in 0..ROUNDS {
             self.pace.tick().await;
-            match self.round(kind, target, lease_end).await {
-                Ok(Some(ending)) => return Ok(ending),
+            match self.round(&mut attempt).await {
+                Ok(Some(ending)) => return Ok(attempt.with_history(ending)),
                 Ok(None) => {}
                 Err(Postponed::Cluster(error)) if is_race(&error) => {}
                 Err(Postponed::Cluster(error)) if !error.is_passing() => {
-                    return Ok((WriteResult::Failed, error.to_string()));
+                    return Ok(attempt.with_history((WriteResult::Failed, error.to_string())));
                 }
                 Err(postponed) => return Err(postponed),
             }
@@ -68,85 +110,121 @@ impl<'a> Executor<'a> {
         Err(Postponed::Contended)
     }
 
-    /// `None` where the write was a first step, and the guard must rule on the next.
-    async fn round(&self, kind: Kind, target: &ActionTarget, lease_end: Instant) -> Result<Option<Ending>, Postponed> {
-        let uid = &target.object.uid;
-        let Some(index) = fresh::read(self.reader, kind, &target.object).await? else {
+    /// `None` where the guard must rule again.
+    async fn round(&self, attempt: &mut Attempt<'_>) -> Result<Option<Ending>, Postponed> {
+        let Attempt { target, kind, lease, .. } = *attempt;
+        let refused = |reason: String| Ok(Some((WriteResult::Refused, reason)));
+        let Some((mut index, whole)) = fresh::read(self.reader, kind, target).await? else {
             return Ok(Some((WriteResult::Gone, "no object has that UID any more".to_owned())));
         };
-        let refused = |reason: String| Ok(Some((WriteResult::Refused, reason)));
-        let Some(case) = index.case(uid, &self.settings.criteria, Utc::now()) else {
+        index.context.kubernetes_version = self.tracker.status().kubernetes_version;
+        let Some(case) = index.case(&target.object.uid, &self.settings.criteria, Utc::now()) else {
             return refused("the object is not stuck".to_owned());
         };
-        let clearance = match guard::check(case, &target.remedy, uid) {
+        let clearance = match self.rule(case, target, &whole) {
             Ruling::Allowed(clearance) => clearance,
-            Ruling::Unneeded => return Ok(Some((WriteResult::Written, "nothing was left to write".to_owned()))),
+            Ruling::Unneeded if target.was_begun && lease.is_some() => {
+                let done = self.record_event(attempt, "the write is in place".to_owned()).await;
+                return Ok(Some((self.look(attempt).await, done)));
+            }
+            Ruling::Unneeded => return Ok(Some((self.look(attempt).await, "nothing was left to write".to_owned()))),
             Ruling::Refused(reason) => return refused(reason),
         };
         if clearance.risk > target.risk {
-            return refused(format!("the risk has risen to {} since approval: {}", clearance.risk, clearance.reason));
+            return refused(format!(
+                "the risk has risen to {} since the request: {}",
+                clearance.risk, clearance.reason
+            ));
         }
-        // After the lease, the approval may have been withdrawn.
-        if Instant::now() >= lease_end {
-            return Err(Postponed::LeaseEnded);
-        }
-        let object = case.metadata(uid).ok_or(Error::Garbled)?;
-        let done = self.write(case, clearance.write, kind, object, target).await?;
-        Ok(done.map(|detail| (WriteResult::Written, detail)))
-    }
-
-    async fn write(
-        &self,
-        case: Case<'_>,
-        write: Write,
-        kind: Kind,
-        object: &Meta,
-        target: &ActionTarget,
-    ) -> Result<Option<String>, Error> {
-        let live_job = case.family.job().filter(|job| job.is_live());
-        Ok(Some(match write {
-            Write::ReleaseFinalizer => {
-                let reply =
-                    self.reader.call(request::remove_finalizer(kind, object, TRACKING_FINALIZER, Mode::Real)?).await?;
-                if matches!(Object::from_json(kind, &reply), Object::Pod(pod) if pod.is_tracked()) {
-                    return Err(Error::Api(ApiFailure { code: 200, blocker: Some(Blocker::FinalizerPutBack) }));
+        let writer = Writer::new(self.reader, case, kind, target)?;
+        let bypassed = match &clearance.write {
+            Write::RemoveViaStatus(name) => match writer.blocker_of_plain_removal(name).await? {
+                Some(blocker) => format!("; the plain write was refused: {blocker}"),
+                None => {
+                    return refused(
+                        "admission does not refuse the plain write, so there is no need to go past it".to_owned(),
+                    );
                 }
-                format!("removed the finalizer{}", self.nudge(live_job, target).await)
-            }
-            Write::NudgeJob => format!("the finalizer was gone already{}", self.nudge(live_job, target).await),
-            Write::MarkFailed => {
-                let failed = json!({"status": {"phase": "Failed"}});
-                self.reader.call(request::patch(kind, object, Some("status"), failed, Mode::Real)?).await?;
-                return Ok(None);
-            }
-            Write::ForceDelete => {
-                self.reader.call(request::delete(kind, object, Some(0), Mode::Real)?).await?;
-                "deleted it with no grace period".to_owned()
-            }
-            Write::DeleteInBackground => {
-                self.reader.call(request::delete(kind, object, None, Mode::Real)?).await?;
-                "deleted it with background propagation".to_owned()
-            }
-        }))
+            },
+            _ => String::new(),
+        };
+        if lease.is_none() || !bypassed.is_empty() {
+            writer.send(&clearance.write, Mode::DryRun).await?;
+        }
+        let Some(lease) = lease else {
+            return Ok(Some((
+                WriteResult::Written,
+                format!("the guard holds, and the API server would accept the write{bypassed}"),
+            )));
+        };
+
+        let ruled_at = Instant::now();
+        self.ask_leave(lease, target, &whole).await?;
+        if ruled_at.elapsed() > RULING_HOLDS {
+            return Ok(None);
+        }
+        let done = writer.send(&clearance.write, Mode::Real).await? + &bypassed;
+        if clearance.write == Write::MarkFailed {
+            attempt.has_marked_failed = true;
+            return Ok(None);
+        }
+        let done = self.record_event(attempt, done).await;
+        Ok(Some((self.look(attempt).await, done)))
     }
 
-    /// Cuts short the controller's backoff, which grows with time stuck. It only saves time, so a
-    /// failure is noted and no more. The value is the target's id, so a repeat changes nothing.
-    async fn nudge(&self, job: Option<&Job>, target: &ActionTarget) -> String {
-        let Some(job) = job else { return String::new() };
-        let annotation = json!({"metadata": {"annotations": {"unstick.dev/nudge": target.id}}});
-        let nudged =
-            async { self.reader.call(request::patch(Kind::Job, &job.metadata, None, annotation, Mode::Real)?).await };
-        match nudged.await {
-            Ok(_) => ", and nudged the Job".to_owned(),
-            // Any change to the Job makes the controller sync it.
-            Err(error) if is_race(&error) => String::new(),
-            Err(error) => format!(", but could not nudge the Job: {error}"),
+    fn rule(&self, case: Case<'_>, target: &ActionTarget, whole: &Value) -> Ruling {
+        let ActionTarget { remedy, object, finalizer, .. } = target;
+        let order = Order { remedy, uid: &object.uid, finalizer: finalizer.as_deref() };
+        match (&target.retention, self.settings.retention_min_age.duration()) {
+            (Some(retention), Some(min_age)) => Terms { retention, min_age }.check(case, order),
+            (Some(_), None) => Ruling::Refused("the collector's UNSTICK_RETENTION_MIN_AGE is never".to_owned()),
+            (None, _)
+                if *remedy == Remedy::Nudge && whole["metadata"]["annotations"][NUDGE] == target.id.to_string() =>
+            {
+                Ruling::Unneeded
+            }
+            (None, _) => guard::check(case, order),
         }
+    }
+
+    /// The server saves the copy, and looks once more for a freeze or a withdrawal.
+    async fn ask_leave(&self, lease: Lease, target: &ActionTarget, whole: &Value) -> Result<(), Postponed> {
+        let intent = WriteIntent { action_id: lease.action, target_id: target.id, copy: redacted_copy(whole) };
+        let permit = patiently(|| self.link.begin_write(self.session, &intent)).await?;
+        if permit.granted && Instant::now() < lease.end { Ok(()) } else { Err(Postponed::NoLeave) }
+    }
+
+    /// A failure cannot undo the write, so it is only added to the account of it.
+    async fn record_event(&self, attempt: &Attempt<'_>, done: String) -> String {
+        match event::record(self.reader, attempt.kind, attempt.target, &done).await {
+            Ok(()) => done,
+            Err(error) => format!("{done}; no Event was recorded: {error}"),
+        }
+    }
+
+    /// What retention deletes has no finding whose clearing would show success, so it is read until it has gone.
+    async fn look(&self, Attempt { target, kind, lease, .. }: &Attempt<'_>) -> WriteResult {
+        for look in (0..LOOKS).take_while(|_| target.retention.is_some() && lease.is_some()) {
+            if matches!(self.reader.find(*kind, &target.object).await, Ok(None)) {
+                return WriteResult::Deleted;
+            }
+            sleep(FIRST_LOOK * 2_u32.pow(look)).await;
+        }
+        WriteResult::Written
     }
 }
 
-/// The object changed or went between the read and the write. A webhook may answer with any code.
-fn is_race(error: &Error) -> bool {
-    matches!(error, Error::Api(ApiFailure { code: 404 | 409, blocker: None }))
+impl Attempt<'_> {
+    /// `refused` promises that nothing was written, which an earlier step or attempt may have made untrue.
+    fn with_history(&self, (result, detail): Ending) -> Ending {
+        let history = match result {
+            _ if self.has_marked_failed => "marked it Failed; then",
+            WriteResult::Written | WriteResult::Deleted | WriteResult::Gone if self.target.was_begun => {
+                "an earlier attempt was cut short; now"
+            }
+            _ if self.target.was_begun => "an earlier attempt may have written; now",
+            _ => return (result, detail),
+        };
+        (if result == WriteResult::Refused { WriteResult::Failed } else { result }, format!("{history} {detail}"))
+    }
 }

@@ -1,28 +1,30 @@
 //! Reads what a guard needs from the API server, and not from the watches, which may lag.
 
 use chrono::Utc;
+use serde_json::Value;
 use unstick_cluster::{Error, Filter, Reader};
 use unstick_core::context::Coverage;
 use unstick_core::finding::ObjectRef;
 use unstick_core::index::Index;
 use unstick_core::lookup::Answer;
+use unstick_core::protocol::ActionTarget;
 use unstick_core::view::{Job, Kind, Meta, Object, Pod};
 
-/// The target with its family and context. `None` if no object has its UID.
-pub async fn read(reader: &Reader, kind: Kind, target: &ObjectRef) -> Result<Option<Index>, Error> {
+/// The target with its family and context, and its whole JSON. `None` if no object has its UID.
+pub async fn read(reader: &Reader, kind: Kind, target: &ActionTarget) -> Result<Option<(Index, Value)>, Error> {
     // The target is read first. The write is conditional on it, so the rest is at least as new.
-    let Some(object) = reader.find(kind, target).await? else {
+    let Some((object, whole)) = reader.find_whole(kind, &target.object).await? else {
         return Ok(None);
     };
     let mut fresh = Fresh { reader, index: Index::default() };
     fresh.index.put(object.clone());
     match &object {
-        Object::Pod(pod) => fresh.around_pod(pod).await?,
+        Object::Pod(pod) => fresh.around_pod(pod, target).await?,
         Object::Job(job) => fresh.around_job(job).await?,
         _ => {}
     }
-    fresh.opt_outs(target).await?;
-    Ok(Some(fresh.index))
+    fresh.opt_outs(&target.object).await?;
+    Ok(Some((fresh.index, serde_json::from_str(&whole).map_err(|_| Error::Garbled)?)))
 }
 
 struct Fresh<'a> {
@@ -31,7 +33,7 @@ struct Fresh<'a> {
 }
 
 impl Fresh<'_> {
-    async fn around_pod(&mut self, pod: &Pod) -> Result<(), Error> {
+    async fn around_pod(&mut self, pod: &Pod, target: &ActionTarget) -> Result<(), Error> {
         let Meta { uid, namespace, .. } = &pod.metadata;
         let key = self.index.key_of(uid).unwrap_or(uid).to_owned();
         if let Some(job) = pod.job() {
@@ -42,8 +44,12 @@ impl Fresh<'_> {
             self.note_coverage(Kind::Node, read)?;
             let fields = Some(format!("involvedObject.uid={uid}"));
             self.list(Kind::Event, namespace, Filter { fields, ..Filter::default() }).await?;
-        } else if pod.is_finished() && pod.claims().next().is_some() {
+        } else if target.retention.is_some() || (pod.is_finished() && pod.claims().next().is_some()) {
             self.list(Kind::PersistentVolumeClaim, namespace, Filter::default()).await?;
+        }
+        // The Pods that a Pod owns can have any labels.
+        if target.finalizer.as_deref() == Some("foregroundDeletion") {
+            self.list(Kind::Pod, namespace, Filter::default()).await?;
         }
         Ok(())
     }
@@ -76,6 +82,9 @@ impl Fresh<'_> {
             job.spec.selector.match_labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
         self.list(Kind::Pod, &job.metadata.namespace, Filter { labels: Some(labels.join(",")), ..Filter::default() })
             .await?;
+        if job.is_live() {
+            self.list(Kind::Event, &job.metadata.namespace, Filter::default()).await?;
+        }
         self.list(Kind::PersistentVolumeClaim, &job.metadata.namespace, Filter::default()).await
     }
 

@@ -7,7 +7,10 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use unstick_core::api::{CLIENT_KEEP_ALIVE, Page, Problem};
-use unstick_core::protocol::{self, Action, Batch, BatchReceipt, Heartbeat, OpenFinding, OpenSession, TargetResult};
+use unstick_core::protocol::{
+    self, Action, Batch, BatchReceipt, Heartbeat, OpenFinding, OpenSession, RetentionOrder, RetentionReport,
+    TargetResult, WriteIntent, WritePermit,
+};
 use url::Url;
 use uuid::Uuid;
 
@@ -107,6 +110,23 @@ impl Link {
 
     pub async fn report(&self, action: Uuid, results: &[TargetResult]) -> Result<(), Error> {
         send(self.call(Method::POST, &format!("actions/{action}/results")).json(results)).await.map(drop)
+    }
+
+    pub async fn report_dry_runs(&self, results: &[TargetResult]) -> Result<(), Error> {
+        send(self.call(Method::POST, "dry-runs").json(results)).await.map(drop)
+    }
+
+    pub async fn begin_write(&self, session: Uuid, intent: &WriteIntent) -> Result<WritePermit, Error> {
+        fetch(self.call(Method::POST, &format!("sessions/{session}/writes")).json(intent)).await
+    }
+
+    pub async fn retention_orders(&self, session: Uuid) -> Result<Vec<RetentionOrder>, Error> {
+        let page: Page<_> = fetch(self.call(Method::POST, &format!("sessions/{session}/retention"))).await?;
+        Ok(page.items)
+    }
+
+    pub async fn report_retention(&self, session: Uuid, policy: Uuid, report: &RetentionReport) -> Result<(), Error> {
+        send(self.call(Method::POST, &format!("sessions/{session}/retention/{policy}")).json(report)).await.map(drop)
     }
 
     /// Calls `on_work` each time the server says that work waits, until the stream ends.

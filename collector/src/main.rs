@@ -4,6 +4,7 @@ mod actions;
 mod execute;
 mod fresh;
 mod link;
+mod retention;
 mod session;
 mod settings;
 

@@ -12,10 +12,10 @@ use unstick_core::protocol::{
 };
 use uuid::Uuid;
 
-use crate::actions;
 use crate::execute::Executor;
 use crate::link::{Error, Link, patiently};
 use crate::settings::Settings;
+use crate::{actions, retention};
 
 const STANDBY_POLL: Duration = Duration::from_secs(3);
 const WAIT_AFTER_REFUSAL: Duration = Duration::from_secs(15);
@@ -110,10 +110,12 @@ impl Collector<'_> {
             Some(tracker.unwrap_or_else(|| Tracker::start(self.reader.clone(), criteria.clone(), permissions.probe)));
         let tracker = self.tracker.as_ref().expect("just set");
         tracker.adopt(open);
+        let executor = Executor::new(self.settings, &self.reader, tracker, &self.link, session);
         tokio::select! {
             ended = self.send_observations(session, tracker) => ended,
             ended = self.send_heartbeats(session) => ended,
-            ended = actions::run(&self.link, session, tracker, Executor::new(self.settings, &self.reader)) => ended,
+            ended = actions::run(&self.link, session, tracker, executor) => ended,
+            ended = retention::run(&self.link, session, tracker, self.settings) => ended,
         }
     }
 
@@ -161,6 +163,7 @@ impl Collector<'_> {
             kubernetes_version: cluster.kubernetes_version,
             version_seen_at: cluster.version_seen_at,
             allow: self.settings.permissions.names(),
+            retention_min_age: self.settings.retention_min_age,
             observing: cluster.observing,
             blind_spots: cluster.blind_spots,
         }

@@ -5,7 +5,7 @@ use secrecy::SecretString;
 use unstick_core::criteria::{Criteria, Scope};
 use unstick_core::protocol::MAX_HEARTBEAT_SECONDS;
 use unstick_core::remedy::Permissions;
-use unstick_core::time::parse_duration;
+use unstick_core::time::{Timer, parse_duration};
 use unstick_process::logging::{self, EnvFilter, LOG};
 use unstick_process::settings::{self, Setting, Sources, duration_between};
 use url::Url;
@@ -25,6 +25,11 @@ const SELECTOR: Setting = Setting::new("UNSTICK_SELECTOR", "a label selector, su
 const HEARTBEAT: Setting = Setting::new("UNSTICK_HEARTBEAT", "the time between heartbeats, such as 30s").or("30s");
 const WRITE_RATE: Setting =
     Setting::new("UNSTICK_WRITE_RATE", "the most objects to change in a second, from 1").or("5");
+const RETENTION_MIN_AGE: Setting = Setting::new(
+    "UNSTICK_RETENTION_MIN_AGE",
+    "the least age at which a retention policy may delete, such as 5m; or never or immediately",
+)
+.or("never");
 
 pub struct Settings {
     pub server_url: Url,
@@ -34,6 +39,7 @@ pub struct Settings {
     pub criteria: Criteria,
     pub heartbeat: Duration,
     pub write_rate: NonZeroU32,
+    pub retention_min_age: Timer,
 }
 
 impl Settings {
@@ -52,6 +58,7 @@ impl Settings {
                 &SELECTOR,
                 &HEARTBEAT,
                 &WRITE_RATE,
+                &RETENTION_MIN_AGE,
                 &LOG,
             ],
         )?;
@@ -71,6 +78,7 @@ impl Settings {
             },
             heartbeat: sources.required(&HEARTBEAT, duration_between(1, MAX_HEARTBEAT_SECONDS.into()))?,
             write_rate: sources.required(&WRITE_RATE, str::parse)?,
+            retention_min_age: sources.required(&RETENTION_MIN_AGE, str::parse)?,
         };
         Ok((settings, sources.required(&LOG, logging::parse_filter)?))
     }

@@ -1,12 +1,20 @@
 //! The bodies of the REST API, shared by the server and its Rust client.
 
+mod access;
 mod fleet;
+mod incident;
+mod policy;
 mod remediation;
+mod review;
 
 use std::time::Duration;
 
+pub use access::*;
 pub use fleet::*;
+pub use incident::*;
+pub use policy::*;
 pub use remediation::*;
+pub use review::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

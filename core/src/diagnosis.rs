@@ -6,12 +6,13 @@
 mod admission;
 mod advice;
 mod case;
-mod controller;
+pub(crate) mod controller;
 mod cron_job;
 pub(crate) mod finalizer;
 pub(crate) mod finished;
 mod job;
 mod lead;
+mod offers;
 mod report;
 mod run;
 mod start;
@@ -86,7 +87,20 @@ pub fn diagnose(case: Case<'_>) -> Diagnosis {
     diagnosis
 }
 
-fn read_pod<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
+/// What the rules make of one Pod or Job, before admission is weighed.
+pub(crate) fn read_member<'a>(case: Case<'a>, uid: &str) -> Reading<'a> {
+    match (case.family.pod(uid), case.family.job()) {
+        (Some(pod), _) => read_pod(case, pod),
+        (None, Some(job)) if job.metadata.uid == uid => {
+            let mut pods = job::PodReadings::default();
+            case.family.pods().for_each(|pod| pods.note(pod, &read_pod(case, pod)));
+            job::read(case, job, &pods)
+        }
+        _ => Reading::Well,
+    }
+}
+
+pub(crate) fn read_pod<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
     finalizer::read(case, pod).unwrap_or_else(|| {
         if pod.metadata.is_deleting() {
             termination::read(case, pod)
@@ -120,7 +134,7 @@ impl Diagnosis {
         lead.review_at.into_iter().for_each(|time| self.wake_at(time));
         // Admission has a threshold of its own, and only weighing tells which of the two applies.
         let as_admission = (!lead.probes.is_empty()).then(|| case.deadline_as(&Cause::AdmissionBlocked, &lead));
-        if case.is_due(&lead) || as_admission.is_some_and(|time| time <= case.now) {
+        if case.is_due_or_blocked(&lead) {
             let owner = match case.owner() {
                 Owner::Absent(job, Absence::Unconfirmed) => Some(Lookup::ConfirmGone(Kind::Job, job)),
                 _ => None,

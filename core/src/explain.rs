@@ -111,7 +111,7 @@ fn not_a_finding(case: Case<'_>, uid: &str) -> (Verdict, String) {
 }
 
 fn healthy_job(case: Case<'_>, job: &Job) -> String {
-    match (finished::read_job(case, job), job.gitops_tool()) {
+    match (finished::read_job(case, job), job.metadata.gitops_tool()) {
         (Reading::WellUntil(time), _) => {
             format!("it has finished, and will be reported if it is still there at {}", stamp(time))
         }

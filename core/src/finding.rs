@@ -89,6 +89,11 @@ pub struct Offer {
     pub risk: Risk,
     #[serde(default)]
     pub risk_reason: String,
+    /// What would be written, in plain words.
+    #[serde(default)]
+    pub write: String,
+    /// The one to remove, for `remove-finalizer` and `release-via-status`.
+    pub finalizer: Option<String>,
     pub targets: Vec<ObjectRef>,
 }
 

@@ -2,17 +2,31 @@
 //!
 //! A collector runs this on objects that it has just read, whatever the server asked for.
 
-mod delete_finished;
+pub(crate) mod delete_finished;
+mod delete_job;
 mod force_delete;
+mod nudge;
 mod release;
+mod remove_finalizer;
 
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
+
 use crate::diagnosis::Case;
 use crate::diagnosis::finalizer::GARBAGE_COLLECTORS;
 use crate::remedy::{Remedy, Risk};
-use crate::view::Meta;
+use crate::view::{Meta, TRACKING_FINALIZER};
+
+/// A remedy, asked for on one member of a family.
+#[derive(Clone, Copy)]
+pub struct Order<'a> {
+    pub remedy: &'a Remedy,
+    pub uid: &'a str,
+    /// For the two remedies that name one.
+    pub finalizer: Option<&'a str>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -29,11 +43,12 @@ pub struct Clearance {
     pub reason: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Write {
-    /// Remove the tracking finalizer, then nudge the Job if it is live.
-    ReleaseFinalizer,
-    /// The finalizer is gone, and the Job has yet to notice.
+    /// A live Job is nudged after its tracking finalizer is removed.
+    RemoveFinalizer(String),
+    /// The same, sent past admission. Dry runs must first show that this is needed, and works.
+    RemoveViaStatus(String),
     NudgeJob,
     /// Set the phase that the Job waits for. The guard then allows [`Self::ForceDelete`].
     MarkFailed,
@@ -41,28 +56,61 @@ pub enum Write {
     DeleteInBackground,
 }
 
-/// Rules on the member of the family that has this UID.
-pub fn check(case: Case<'_>, remedy: &Remedy, uid: &str) -> Ruling {
-    let job = case.family.job().filter(|job| job.metadata.uid == uid);
-    if let Some(why) = case.metadata(uid).and_then(|object| case.exclusion(object)) {
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RemoveFinalizer(name) => write!(f, "remove the finalizer {name}"),
+            Self::RemoveViaStatus(name) => write!(f, "remove the finalizer {name} through the status subresource"),
+            Self::NudgeJob => f.write_str("set the annotation unstick.dev/nudge on the Job"),
+            Self::MarkFailed => f.write_str("set the phase to Failed, then delete with no grace period"),
+            Self::ForceDelete => f.write_str("delete with no grace period"),
+            Self::DeleteInBackground => f.write_str("delete with background propagation"),
+        }
+    }
+}
+
+pub fn check(case: Case<'_>, Order { remedy, uid, finalizer }: Order<'_>) -> Ruling {
+    let Some(object) = case.metadata(uid) else { return refused("the object is not stuck, or could not be read") };
+    if let Some(why) = case.exclusion(object) {
         return Ruling::Refused(why);
     }
-    // A delete with another propagation policy would drop it, and so delete what was meant to be kept.
-    let names_propagation = |object: &Meta| GARBAGE_COLLECTORS.iter().any(|name| object.holds(name));
-    if *remedy != Remedy::ReleaseFinalizer && case.metadata(uid).is_some_and(names_propagation) {
-        return refused("it holds orphan or foregroundDeletion, which a delete would override");
+    let deletes = matches!(remedy, Remedy::ForceDeletePod | Remedy::DeleteFinished | Remedy::DeleteJob);
+    if deletes && names_propagation(object) {
+        return refused(NAMES_PROPAGATION);
     }
-    match (remedy, case.family.pod(uid), job) {
-        (Remedy::ReleaseFinalizer, Some(pod), _) => release::check(case, pod),
-        (Remedy::ForceDeletePod, Some(pod), _) => force_delete::check(case, pod),
-        (Remedy::DeleteFinished, _, Some(job)) => delete_finished::check_job(case, job),
-        (Remedy::DeleteFinished, Some(pod), _) => delete_finished::check_pod(case, pod),
+    let job = case.family.job().filter(|job| job.metadata.uid == uid);
+    match (remedy, case.family.pod(uid), job, finalizer) {
+        (Remedy::ReleaseFinalizer, Some(pod), ..) => release::check(case, pod),
+        (Remedy::ForceDeletePod, Some(pod), ..) => force_delete::check(case, pod),
+        (Remedy::DeleteFinished, _, Some(job), _) => delete_finished::check_job(case, job),
+        (Remedy::DeleteFinished, Some(pod), ..) => delete_finished::check_pod(case, pod),
+        (Remedy::Nudge, _, Some(job), _) => nudge::check(case, job),
+        (Remedy::DeleteJob, _, Some(job), _) => delete_job::check(case, job),
+        (Remedy::RemoveFinalizer, .., Some(name)) => remove_finalizer::check(case, object, name),
+        (Remedy::ReleaseViaStatus, Some(pod), _, Some(TRACKING_FINALIZER)) => via_status(release::check(case, pod)),
+        (Remedy::ReleaseViaStatus, .., Some(name)) => via_status(remove_finalizer::check(case, object, name)),
+        (Remedy::RemoveFinalizer | Remedy::ReleaseViaStatus, ..) => refused("no finalizer was named"),
+        (Remedy::DeletePendingPod, ..) => refused("only a retention policy deletes pending Pods"),
         (Remedy::Unknown(_), ..) => refused("this collector does not know the remedy"),
-        (_, None, None) => refused("the object is not stuck, or could not be read"),
         _ => refused("the remedy does not apply to this kind of object"),
     }
 }
 
+fn via_status(plain: Ruling) -> Ruling {
+    let Ruling::Allowed(Clearance { write: Write::RemoveFinalizer(name), reason, .. }) = plain else { return plain };
+    Ruling::Allowed(Clearance {
+        write: Write::RemoveViaStatus(name),
+        risk: Risk::High,
+        reason: format!("it goes past the cluster owner's admission rules. As for the removal itself: {reason}"),
+    })
+}
+
+/// A delete with another propagation policy would drop it, and so delete what was meant to be kept.
+pub(crate) fn names_propagation(object: &Meta) -> bool {
+    GARBAGE_COLLECTORS.iter().any(|name| object.holds(name))
+}
+
+pub(crate) const NAMES_PROPAGATION: &str = "it holds orphan or foregroundDeletion, which a delete would override";
 const TOO_EARLY: &str = "it has not been stuck for as long as the collector's threshold";
 
 fn refused(reason: &str) -> Ruling {

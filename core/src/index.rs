@@ -153,7 +153,7 @@ impl Index {
     fn file(&mut self, object: Object) -> Option<String> {
         let (kind, uid) = (object.kind(), object.metadata().uid.clone());
         let key = match &object {
-            Object::Pod(pod) if !pod.can_be_stuck() => return None,
+            Object::Pod(pod) if !pod.is_judged() => return None,
             Object::Pod(pod) => pod.job().map(|job| job.uid),
             _ if kind == Kind::Pod => object.metadata().controlling_job().map(|job| job.uid.clone()),
             _ => None,

@@ -3,13 +3,16 @@
 //! Either side may be the newer. Fields are only ever added, with a default, and an observation or
 //! a target that cannot be understood is refused alone.
 
+mod work;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
+pub use work::*;
 
 use crate::cause::{Cause, Confidence};
 use crate::finding::{BlindSpot, Finding, ObjectRef};
-use crate::remedy::{Remedy, Risk};
+use crate::time::Timer;
 
 pub const MAX_BATCH_OBSERVATIONS: usize = 500;
 pub const MAX_COLLECTOR_BODY_BYTES: usize = 4 << 20;
@@ -40,6 +43,8 @@ pub struct CollectorStatus {
     pub version_seen_at: Option<chrono::DateTime<chrono::Utc>>,
     /// The remedies that the collector's settings allow, and `probe`.
     pub allow: Vec<String>,
+    /// The least age at which it lets a retention policy delete anything.
+    pub retention_min_age: Timer,
     /// Whether its lists of Pods and Jobs are complete and current.
     pub observing: bool,
     pub blind_spots: Vec<BlindSpot>,
@@ -112,45 +117,4 @@ pub struct BatchReceipt {
 pub struct RefusedObservation {
     pub index: usize,
     pub reason: String,
-}
-
-/// Targets that a collector has claimed.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Action {
-    pub id: Uuid,
-    /// No write may begin after this. A target with no result is then offered again.
-    pub lease_seconds: u32,
-    /// Empty when no work waits. Each is an `ActionTarget`, left unparsed here so that one can be refused alone.
-    #[schema(value_type = Vec<ActionTarget>)]
-    pub targets: Vec<serde_json::Value>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ActionTarget {
-    pub id: Uuid,
-    pub remedy: Remedy,
-    pub object: ObjectRef,
-    /// The risk that was approved. The collector refuses if it finds a higher one.
-    pub risk: Risk,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct TargetResult {
-    pub target_id: Uuid,
-    pub result: WriteResult,
-    #[serde(default)]
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum WriteResult {
-    /// The write is made. The target is freed once its finding clears.
-    Written,
-    /// No object has that UID.
-    Gone,
-    /// The collector's settings or the guard forbid it.
-    Refused,
-    /// The API server did not accept it.
-    Failed,
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
+use crate::cause::Cause;
 use crate::open_enum::open_enum;
 
 open_enum! {
@@ -15,6 +16,39 @@ open_enum! {
         ReleaseFinalizer = "release-finalizer",
         ForceDeletePod = "force-delete-pod",
         DeleteFinished = "delete-finished",
+        Nudge = "nudge",
+        DeletePendingPod = "delete-pending-pod",
+        RemoveFinalizer = "remove-finalizer",
+        DeleteJob = "delete-job",
+        ReleaseViaStatus = "release-via-status",
+    }
+}
+
+impl Remedy {
+    /// Those that a finding of this cause offers, where their guards hold.
+    pub fn for_cause(cause: &Cause) -> &'static [Self] {
+        match cause {
+            Cause::JobFinalizerLeaked | Cause::PodPhaseFlip => &[Self::ReleaseFinalizer],
+            Cause::AdmissionBlocked => &[Self::ReleaseViaStatus, Self::Nudge],
+            Cause::KubeletTerminationStalled
+            | Cause::ContainerKillFailing
+            | Cause::VolumeTeardownStalled
+            | Cause::NodeUnreachable
+            | Cause::NodeGone => &[Self::ForceDeletePod],
+            Cause::ForeignFinalizer | Cause::ForegroundDeletionStalled => &[Self::RemoveFinalizer],
+            Cause::SidecarBlocksCompletion
+            | Cause::PodUnschedulable
+            | Cause::PodCannotStart
+            | Cause::PodCrashLooping
+            | Cause::PodCreationRefused => &[Self::DeleteJob],
+            Cause::JobControllerStalled => &[Self::Nudge],
+            Cause::FinishedPodHoldsClaim | Cause::FinishedNotCleaned => &[Self::DeleteFinished],
+            Cause::CronJobBlocked | Cause::Unexplained | Cause::Unknown(_) => &[],
+        }
+    }
+
+    pub fn is_always_high_risk(&self) -> bool {
+        matches!(self, Self::RemoveFinalizer | Self::DeleteJob | Self::ReleaseViaStatus)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::context::Coverage;
 use crate::criteria::Criteria;
 use crate::diagnosis::{Diagnosis, diagnose};
 use crate::finding::Finding;
-use crate::guard::{self, Ruling};
+use crate::guard::{self, Order, Ruling};
 use crate::index::Index;
 use crate::lookup::{Answer, Lookup, ProbeResult};
 use crate::remedy::Remedy;
@@ -202,6 +202,10 @@ impl Cluster {
     }
 
     pub fn ruling(&self, remedy: Remedy, uid: &str) -> Ruling {
-        guard::check(self.index.case(uid, &self.criteria, now()).unwrap(), &remedy, uid)
+        self.ruling_on_finalizer(remedy, uid, None)
+    }
+
+    pub fn ruling_on_finalizer(&self, remedy: Remedy, uid: &str, finalizer: Option<&str>) -> Ruling {
+        guard::check(self.index.case(uid, &self.criteria, now()).unwrap(), Order { remedy: &remedy, uid, finalizer })
     }
 }

@@ -1,6 +1,9 @@
 //! Time arithmetic that cannot overflow: timestamps and periods come from cluster users.
 
+mod period;
+
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+pub use period::{Period, Timer};
 
 pub type Time = DateTime<Utc>;
 

@@ -13,6 +13,7 @@ use crate::api::Api;
 use crate::journal::{self, Journal};
 use crate::pki::Pki;
 use crate::process::{Process, Scratch, free_port};
+use crate::product::EVERY_REMEDY;
 use crate::wait::until_true;
 
 pub const VERSIONS: [&str; 3] = ["1.22.4", "1.30.3", "1.34.3"];
@@ -178,7 +179,7 @@ impl ControlPlane {
         let rbac = Path::new(env!("CARGO_MANIFEST_DIR")).join("../deploy/collector-rbac.yaml");
         let applied = self.kubectl().args(["create", "--validate=false", "-f"]).arg(rbac).output().await?;
         anyhow::ensure!(applied.status.success(), "kubectl: {}", String::from_utf8_lossy(&applied.stderr));
-        for role in ["read", "release-finalizer", "force-delete-pod", "delete-finished", "probe"] {
+        for role in ["read", "probe"].into_iter().chain(EVERY_REMEDY.split(',')) {
             let binding = json!({
                 "metadata": {"name": format!("lab-{role}")},
                 "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": format!("unstick-{role}")},

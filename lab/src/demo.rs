@@ -65,7 +65,7 @@ pub async fn run(keep: bool) -> Result<()> {
     ] {
         let incident_ids =
             incidents.iter().filter(|incident| causes.contains(&incident.cause)).map(|incident| incident.id).collect();
-        let request = NewRemediation { incident_ids, remedy, reason: "demo".to_owned(), skip_ineligible: false };
+        let request = NewRemediation::for_incidents(incident_ids, remedy, "demo");
         remediate(&requester, &approver, &request).await?;
     }
     show_clusters(&planes, &staged).await?;

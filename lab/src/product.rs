@@ -22,7 +22,7 @@ use unstick_core::cause::Cause;
 /// Environment variables. A later one overrides an earlier.
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
 
-pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finished";
+pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finished,nudge,delete-pending-pod,remove-finalizer,delete-job,release-via-status";
 
 pub struct Programs(HashMap<String, PathBuf>);
 
@@ -124,7 +124,11 @@ impl Server {
 
     /// Returns its client and its token.
     pub async fn add_principal(&self, name: &str, role: Role) -> Result<(Client, String)> {
-        let token = self.admin.create_principal(&NewPrincipal { name: name.to_owned(), role }).await?.token;
+        let token = self
+            .admin
+            .create_principal(&NewPrincipal { name: name.to_owned(), role, clusters: Default::default() })
+            .await?
+            .token;
         Ok((Client::new(&self.url, &token)?, token))
     }
 

@@ -1,23 +1,21 @@
 //! Who did what. An entry is written in the transaction of the change that it records.
 
-use actix_web::get;
-use actix_web::web::{Data, Json};
-use serde::{Deserialize, Serialize};
+mod export;
+mod read;
+
+pub use export::ExportFormat;
+use serde::Serialize;
 use serde_json::Value;
-use sqlx::{PgConnection, PgPool, types};
-use unstick_core::api::{AuditEntry, Page};
-use utoipa::IntoParams;
+use sqlx::{PgConnection, types};
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
-use crate::auth::Viewer;
-use crate::http::{Filters, Listing, Paging, Result};
-
+pub const WITH_CLUSTER: &str = "audit a LEFT JOIN clusters c ON c.id = a.cluster_id";
 /// The actor of what the server does by itself.
 pub const SERVER: &str = "system:server";
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(list_audit);
+    config.service(read::list_audit).service(export::export_audit);
 }
 
 #[derive(Serialize)]
@@ -57,39 +55,4 @@ pub async fn record(
     .execute(database)
     .await
     .map(drop)
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-struct AuditFilters {
-    actor: Option<String>,
-    /// Such as `remediation.approved`.
-    action: Option<String>,
-    /// The id of a principal, cluster, incident or remediation.
-    subject: Option<Uuid>,
-    /// A cluster's name.
-    cluster: Option<String>,
-}
-
-/// List the audit log, newest first
-#[utoipa::path(tag = "audit", params(AuditFilters, Paging), responses((status = OK, description = "A page of entries.", body = Page<AuditEntry>)))]
-#[get("/audit")]
-async fn list_audit(
-    _: Viewer,
-    pool: Data<PgPool>,
-    Filters(filters): Filters<AuditFilters>,
-    paging: Paging,
-) -> Result<Json<Page<AuditEntry>>> {
-    Listing::new(
-        "to_jsonb(a) || jsonb_build_object('cluster', c.name)",
-        "audit a LEFT JOIN clusters c ON c.id = a.cluster_id",
-        "a.id",
-    )
-    .filter("a.actor =", filters.actor)
-    .filter("a.action =", filters.action)
-    .filter("a.subject =", filters.subject)
-    .filter("c.name =", filters.cluster)
-    .page::<i64, _>(&**pool, &paging)
-    .await
 }

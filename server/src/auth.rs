@@ -1,4 +1,4 @@
-//! Who is calling. A token belongs to one principal or to one cluster, and only its hash is stored.
+//! Who is calling. A token belongs to one principal or to one cluster.
 
 use std::future::{Ready, ready};
 
@@ -9,18 +9,21 @@ use actix_web::http::header::AUTHORIZATION;
 use actix_web::middleware::Next;
 use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
-use sha2::{Digest, Sha256};
-use sqlx::{PgConnection, PgPool};
-use unstick_core::api::Role;
+use sqlx::PgPool;
+use sqlx::types::Json;
+use unstick_core::api::{ClusterSelector, Role};
 use uuid::Uuid;
 
 use crate::http::{Error, Result};
+use crate::scope::Scope;
+use crate::tokens;
 
 #[derive(Clone)]
 pub struct Person {
     pub id: Uuid,
     pub name: String,
     pub role: Role,
+    pub scope: Scope,
 }
 
 /// The collector of this cluster.
@@ -36,33 +39,14 @@ impl Collector {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Holder {
-    Principal(Uuid),
-    Cluster(Uuid),
-}
-
-pub fn new_secret() -> String {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).expect("the operating system gives random numbers");
-    hex::encode(bytes)
-}
-
-pub fn new_token() -> String {
-    format!("unstick_{}", new_secret())
-}
-
-pub fn hash(token: &str) -> Vec<u8> {
-    Sha256::digest(token).to_vec()
-}
-
-pub async fn store_token(database: &mut PgConnection, token: &str, holder: Holder) -> sqlx::Result<()> {
-    let (principal, cluster) = match holder {
-        Holder::Principal(id) => (Some(id), None),
-        Holder::Cluster(id) => (None, Some(id)),
-    };
-    let insert = sqlx::query("INSERT INTO tokens (sha256, principal_id, cluster_id) VALUES ($1, $2, $3)");
-    insert.bind(hash(token)).bind(principal).bind(cluster).execute(database).await.map(drop)
+#[derive(sqlx::FromRow)]
+struct Bearer {
+    id: Uuid,
+    name: String,
+    /// `None` for a cluster.
+    role: Option<String>,
+    clusters: Option<Json<ClusterSelector>>,
+    refusal: Option<String>,
 }
 
 /// Runs before any body is read, so a stranger's request costs one look-up.
@@ -71,26 +55,31 @@ pub async fn authenticate(
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
-    let unauthorised = |detail| Error::new(StatusCode::UNAUTHORIZED, detail);
+    let unauthorised = |detail: &str| Error::new(StatusCode::UNAUTHORIZED, detail);
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let (_, token) = header
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?;
-    let holder: Option<(Uuid, String, Option<String>)> = sqlx::query_as(
-        "SELECT coalesce(p.id, c.id), coalesce(p.name, c.name), p.role
+    let bearer: Option<Bearer> = sqlx::query_as(
+        "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, p.role, p.clusters,
+                CASE WHEN t.revoked_at IS NOT NULL THEN 'the token has been revoked'
+                     WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
+                     WHEN p.disabled THEN 'the principal is disabled' END AS refusal
          FROM tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
          WHERE t.sha256 = $1",
     )
-    .bind(hash(token.trim()))
+    .bind(tokens::hash(token.trim()))
     .fetch_optional(&**pool)
     .await
     .map_err(Error::from)?;
-    match holder.ok_or_else(|| unauthorised("the token is not known"))? {
-        (id, name, Some(role)) => {
-            drop(request.extensions_mut().insert(Person { id, name, role: role.parse().unwrap_or(Role::Viewer) }))
+    match bearer.ok_or_else(|| unauthorised("the token is not known"))? {
+        Bearer { refusal: Some(why), .. } => return Err(unauthorised(&why).into()),
+        Bearer { id, name, role: Some(role), clusters: Some(clusters), .. } => {
+            let scope = Scope::load(&pool, clusters.0).await.map_err(Error::from)?;
+            request.extensions_mut().insert(Person { id, name, role: role.parse().unwrap_or(Role::Viewer), scope });
         }
-        (cluster_id, name, None) => drop(request.extensions_mut().insert(Collector { cluster_id, name })),
+        Bearer { id, name, .. } => drop(request.extensions_mut().insert(Collector { cluster_id: id, name })),
     }
     next.call(request).await
 }

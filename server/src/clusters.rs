@@ -1,7 +1,9 @@
 //! The clusters of the fleet, and how their collectors are doing.
 
+use std::collections::BTreeMap;
+
 use actix_web::web::{Data, Json, Path};
-use actix_web::{HttpResponse, get, post};
+use actix_web::{HttpResponse, get, post, put};
 use serde::Deserialize;
 use serde_json::json;
 use sqlx::{PgPool, types};
@@ -11,25 +13,27 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
 use crate::audit::{self, Entry};
-use crate::auth::{self, Admin, Holder, Viewer};
+use crate::auth::{Admin, Viewer};
 use crate::http::{Body, Error, Filters, Listing, Paging, Result, check_line};
-
-const MAX_LABELS: usize = 64;
+use crate::scope::{Scope, check_labels};
+use crate::tokens::{self, Holder};
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(create_cluster).service(list_clusters).service(get_cluster);
+    config.service(create_cluster).service(list_clusters).service(get_cluster).service(set_cluster_labels);
 }
 
 /// The state follows from the clock, so silence makes a cluster stale with no one having to notice.
-fn listing() -> Listing {
+fn listing(scope: &Scope) -> Listing {
     Listing::new(
-        r#"'{"allow": [], "blind_spots": []}' || c.status || to_jsonb(c) || to_jsonb(s)"#,
+        r#"'{"allow": [], "blind_spots": [], "retention_min_age": "never"}' || c.status || to_jsonb(c) || to_jsonb(s)
+           || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1))"#,
         "clusters c, LATERAL (SELECT CASE WHEN enrolled_at IS NULL THEN 'new'
                                           WHEN stale_at <= now() THEN 'stale'
                                           WHEN observing_since IS NULL THEN 'blind'
                                           ELSE 'live' END AS state) s",
         "c.id",
     )
+    .matching("c.id = ANY ($)", scope.ids())
 }
 
 /// Add a cluster and make its collector's token (admin)
@@ -39,16 +43,8 @@ fn listing() -> Listing {
 #[post("/clusters")]
 async fn create_cluster(Admin(admin): Admin, pool: Data<PgPool>, Body(new): Body<NewCluster>) -> Result<HttpResponse> {
     check_line("name", &new.name, 200)?;
-    if new.labels.len() > MAX_LABELS {
-        return Err(Error::invalid(format!("labels: expected at most {MAX_LABELS}")));
-    }
-    for (key, value) in &new.labels {
-        check_line("labels", key, 200)?;
-        if !value.is_empty() {
-            check_line(&format!("labels.{key}"), value, 200)?;
-        }
-    }
-    let (id, token) = (Uuid::now_v7(), auth::new_token());
+    check_labels("labels", &new.labels)?;
+    let (id, token) = (Uuid::now_v7(), tokens::new_token());
     let mut transaction = pool.begin().await?;
     sqlx::query("INSERT INTO clusters (id, name, labels) VALUES ($1, $2, $3)")
         .bind(id)
@@ -57,12 +53,12 @@ async fn create_cluster(Admin(admin): Admin, pool: Data<PgPool>, Body(new): Body
         .execute(&mut *transaction)
         .await
         .map_err(Error::if_duplicate(format!("a cluster named {:?} exists", new.name)))?;
-    auth::store_token(&mut transaction, &token, Holder::Cluster(id)).await?;
     audit::record(&mut transaction, &admin.name, [Entry::new("cluster.created", id, json!(new)).in_cluster(id)])
         .await?;
-    let created: Cluster = listing().one(&mut *transaction, "cluster", id).await?;
+    tokens::store(&mut transaction, &token, Holder::Cluster(id), Some(&admin), None).await?;
+    let created: Cluster = listing(&admin.scope).one(&mut *transaction, "cluster", id).await?;
     transaction.commit().await?;
-    Ok(HttpResponse::Created().json(WithToken { created, token }))
+    Ok(HttpResponse::Created().json(WithToken { created, token, token_expires_at: None }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -78,12 +74,12 @@ struct ClusterFilters {
 #[utoipa::path(tag = "clusters", params(ClusterFilters, Paging), responses((status = OK, description = "A page of clusters.", body = Page<Cluster>)))]
 #[get("/clusters")]
 async fn list_clusters(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     Filters(filters): Filters<ClusterFilters>,
     paging: Paging,
 ) -> Result<Json<Page<Cluster>>> {
-    listing()
+    listing(&caller.scope)
         .filter("s.state =", filters.state.map(|state| state.to_string()))
         .filter("c.name =", filters.cluster)
         .page::<Uuid, _>(&**pool, &paging)
@@ -93,6 +89,28 @@ async fn list_clusters(
 /// Show a cluster
 #[utoipa::path(tag = "clusters", responses((status = OK, description = "The cluster.", body = Cluster)))]
 #[get("/clusters/{id}")]
-async fn get_cluster(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Cluster>> {
-    listing().one(&**pool, "cluster", *id).await.map(Json)
+async fn get_cluster(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Cluster>> {
+    listing(&caller.scope).one(&**pool, "cluster", *id).await.map(Json)
+}
+
+/// Replace a cluster's labels (admin)
+///
+/// Scopes, approval rules, freezes and policies follow the new labels at once.
+#[utoipa::path(tag = "clusters", request_body = BTreeMap<String, String>, responses((status = OK, description = "The cluster.", body = Cluster)))]
+#[put("/clusters/{id}/labels")]
+async fn set_cluster_labels(
+    Admin(admin): Admin,
+    pool: Data<PgPool>,
+    id: Path<Uuid>,
+    Body(labels): Body<BTreeMap<String, String>>,
+) -> Result<Json<Cluster>> {
+    check_labels("labels", &labels)?;
+    let mut transaction = pool.begin().await?;
+    let update = sqlx::query("UPDATE clusters SET labels = $2 WHERE id = $1");
+    update.bind(*id).bind(types::Json(&labels)).execute(&mut *transaction).await?;
+    let cluster = listing(&admin.scope).one(&mut *transaction, "cluster", *id).await?;
+    let entry = Entry::new("cluster.labelled", *id, json!({"labels": labels})).in_cluster(*id);
+    audit::record(&mut transaction, &admin.name, [entry]).await?;
+    transaction.commit().await?;
+    Ok(Json(cluster))
 }

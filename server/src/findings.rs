@@ -15,19 +15,21 @@ use uuid::Uuid;
 use crate::auth::{Collector, Viewer};
 use crate::http::{Filters, Listing, Paging, Result};
 use crate::incidents::checked_cause;
+use crate::scope::Scope;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_findings).service(get_finding).service(list_own_open_findings);
 }
 
 /// The columns come last, since they keep the versions and the time that were first reported.
-fn listing() -> Listing {
+fn listing(scope: &Scope) -> Listing {
     Listing::new(
         "f.report || to_jsonb(f) - 'report'
             || jsonb_build_object('cluster', c.name, 'state', CASE WHEN f.resolved_at IS NULL THEN 'open' ELSE 'resolved' END)",
         "findings f JOIN clusters c ON c.id = f.cluster_id",
         "f.id",
     )
+    .matching("c.id = ANY ($)", scope.ids())
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -49,13 +51,13 @@ struct FindingFilters {
 #[utoipa::path(tag = "findings", params(FindingFilters, Paging), responses((status = OK, description = "A page of findings.", body = Page<FleetFinding>)))]
 #[get("/findings")]
 async fn list_findings(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     catalogue: Data<Catalogue>,
     Filters(filters): Filters<FindingFilters>,
     paging: Paging,
 ) -> Result<Json<Page<FleetFinding>>> {
-    let mut page: Json<Page<FleetFinding>> = listing()
+    let mut page: Json<Page<FleetFinding>> = listing(&caller.scope)
         .only(filters.state.map(|state| match state {
             FindingState::Open => "f.resolved_at IS NULL",
             FindingState::Resolved => "f.resolved_at IS NOT NULL",
@@ -76,12 +78,12 @@ async fn list_findings(
 #[utoipa::path(tag = "findings", responses((status = OK, description = "The finding.", body = FleetFinding)))]
 #[get("/findings/{id}")]
 async fn get_finding(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     catalogue: Data<Catalogue>,
     id: Path<Uuid>,
 ) -> Result<Json<FleetFinding>> {
-    let mut found: FleetFinding = listing().one(&**pool, "finding", *id).await?;
+    let mut found: FleetFinding = listing(&caller.scope).one(&**pool, "finding", *id).await?;
     found.finding.known_issues = catalogue.leads(&found.finding);
     Ok(Json(found))
 }

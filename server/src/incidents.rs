@@ -1,4 +1,6 @@
-//! Reading incidents. [`crate::ingest`] writes them.
+//! Reading incidents. [`crate::ingest`] opens and resolves them, and [`triage`] holds what people add.
+
+mod triage;
 
 use actix_web::get;
 use actix_web::web::{Data, Json, Path};
@@ -12,20 +14,30 @@ use uuid::Uuid;
 
 use crate::auth::Viewer;
 use crate::http::{Error, Filters, Listing, Paging, Result};
+use crate::scope::Scope;
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(list_incidents).service(get_incident);
+    config
+        .service(list_incidents)
+        .service(get_incident)
+        .service(triage::change_incident)
+        .service(triage::comment_on_incident)
+        .service(triage::list_incident_timeline);
 }
 
-fn listing() -> Listing {
+fn listing(scope: &Scope) -> Listing {
     Listing::new(
-        "to_jsonb(i) || jsonb_build_object('cluster', c.name, 'culprit', nullif(i.culprit, ''), 'advice', coalesce(
+        "to_jsonb(i) || jsonb_build_object('cluster', c.name, 'culprit', nullif(i.culprit, ''),
+            'acknowledged_by', (SELECT name FROM principals WHERE id = i.acknowledged_by),
+            'assignee', (SELECT name FROM principals WHERE id = i.assignee),
+            'silenced_until', CASE WHEN i.silenced_until > now() THEN i.silenced_until END, 'advice', coalesce(
             (SELECT report -> 'advice' FROM findings WHERE incident_id = i.id AND resolved_at IS NULL
              ORDER BY severity DESC, id DESC LIMIT 1),
             (SELECT report -> 'advice' FROM findings WHERE incident_id = i.id ORDER BY id DESC LIMIT 1)))",
         "incidents i JOIN clusters c ON c.id = i.cluster_id",
         "i.id",
     )
+    .matching("c.id = ANY ($)", scope.ids())
 }
 
 /// A mistyped cause must not read as "nothing is stuck". One that only a newer collector knows is fine.
@@ -51,18 +63,22 @@ struct IncidentFilters {
     cluster: Option<String>,
     /// Such as `1.22`.
     minor: Option<String>,
+    acknowledged: Option<bool>,
+    silenced: Option<bool>,
+    /// A principal's name.
+    assignee: Option<String>,
 }
 
 /// List incidents, newest first
 #[utoipa::path(tag = "incidents", params(IncidentFilters, Paging), responses((status = OK, description = "A page of incidents.", body = Page<Incident>)))]
 #[get("/incidents")]
 async fn list_incidents(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     Filters(filters): Filters<IncidentFilters>,
     paging: Paging,
 ) -> Result<Json<Page<Incident>>> {
-    listing()
+    listing(&caller.scope)
         .only(Some(match filters.state {
             Some(IncidentState::Open) => "i.state = 'open'",
             Some(IncidentState::Resolved) => "i.state = 'resolved'",
@@ -73,6 +89,9 @@ async fn list_incidents(
         .filter("i.severity::text =", filters.severity.map(|severity| severity.to_string()))
         .filter("c.name =", filters.cluster)
         .filter("i.minor =", filters.minor)
+        .filter("(i.acknowledged_at IS NOT NULL) =", filters.acknowledged)
+        .filter("((i.silenced_until > now()) IS TRUE) =", filters.silenced)
+        .matching("i.assignee = (SELECT id FROM principals WHERE name = $)", filters.assignee)
         .page::<Uuid, _>(&**pool, &paging)
         .await
 }
@@ -80,6 +99,6 @@ async fn list_incidents(
 /// Show an incident
 #[utoipa::path(tag = "incidents", responses((status = OK, description = "The incident.", body = Incident)))]
 #[get("/incidents/{id}")]
-async fn get_incident(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Incident>> {
-    listing().one(&**pool, "incident", *id).await.map(Json)
+async fn get_incident(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Incident>> {
+    listing(&caller.scope).one(&**pool, "incident", *id).await.map(Json)
 }

@@ -1,7 +1,7 @@
 //! `unstick-server`. One module for each capability holds its routes, its logic and its SQL.
 //!
-//! Postgres is the only state, queue and lock. Row locks are taken in one order, which rules out
-//! deadlock: a cluster, then remediations by id, then anything else.
+//! Postgres is the only state, queue and lock. Locks are taken in one order, which rules out deadlock:
+//! the freezes, a cluster, a policy, remediations by id, then anything else.
 
 mod audit;
 mod auth;
@@ -9,17 +9,22 @@ mod clusters;
 mod collectors;
 mod database;
 mod findings;
+mod freezes;
 mod health;
 mod http;
 mod incidents;
 mod ingest;
 mod known_issues;
+mod policies;
 mod principals;
 mod remediations;
+mod review;
 mod routes;
+mod scope;
 mod settings;
 mod startup;
 mod stats;
+mod tokens;
 
 pub use routes::openapi;
 pub use startup::run;

@@ -1,24 +1,36 @@
 //! The people and programs that call the API.
 
-use actix_web::web::{Data, Json};
-use actix_web::{HttpResponse, get, post};
+use actix_web::web::{Data, Json, Path};
+use actix_web::{HttpResponse, get, patch, post};
+use chrono::Utc;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
-use sqlx::PgPool;
-use unstick_core::api::{NewPrincipal, Page, Principal, WithToken};
+use sqlx::{PgPool, types};
+use unstick_core::api::{ClusterSelector, NewPrincipal, Page, Principal, PrincipalChange, Role, WithToken};
+use unstick_core::time::after;
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
 use crate::audit::{self, Entry};
-use crate::auth::{self, Admin, Holder, Viewer};
+use crate::auth::{Admin, Viewer};
 use crate::http::{Body, Error, Listing, Paging, Result, check_line};
+use crate::settings::Rules;
+use crate::tokens::{self, Holder};
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(create_principal).service(list_principals).service(get_own_principal);
+    config.service(create_principal).service(list_principals).service(get_own_principal).service(change_principal);
 }
 
 fn listing() -> Listing {
     Listing::new("to_jsonb(p)", "principals p", "p.id")
+}
+
+/// An admin could widen its own scope, so a narrow one would be a false comfort.
+fn check_scope_fits(role: Role, clusters: &ClusterSelector) -> Result<()> {
+    match role == Role::Admin && !clusters.is_whole_fleet() {
+        true => Err(Error::invalid("clusters: an admin always has the whole fleet")),
+        false => Ok(()),
+    }
 }
 
 /// Create a principal and its token (admin)
@@ -29,26 +41,68 @@ fn listing() -> Listing {
 async fn create_principal(
     Admin(admin): Admin,
     pool: Data<PgPool>,
+    rules: Data<Rules>,
     Body(new): Body<NewPrincipal>,
 ) -> Result<HttpResponse> {
     check_line("name", &new.name, 200)?;
-    if ["collector:", "system:"].iter().any(|prefix| new.name.to_lowercase().starts_with(prefix)) {
-        return Err(Error::invalid("name: collector: and system: are kept for the audit log's own actors"));
+    if ["collector:", "policy:", "system:"].iter().any(|prefix| new.name.to_lowercase().starts_with(prefix)) {
+        return Err(Error::invalid("name: collector:, policy: and system: are kept for the audit log's own actors"));
     }
-    let (id, token) = (Uuid::now_v7(), auth::new_token());
+    check_scope_fits(new.role, &new.clusters)?;
+    let (id, token) = (Uuid::now_v7(), tokens::new_token());
     let mut transaction = pool.begin().await?;
-    sqlx::query("INSERT INTO principals (id, name, role) VALUES ($1, $2, $3)")
+    admin.scope.check(&mut transaction, "clusters", &new.clusters).await?;
+    sqlx::query("INSERT INTO principals (id, name, role, clusters) VALUES ($1, $2, $3, $4)")
         .bind(id)
         .bind(&new.name)
         .bind(new.role.to_string())
+        .bind(types::Json(&new.clusters))
         .execute(&mut *transaction)
         .await
         .map_err(Error::if_duplicate(format!("a principal named {:?} exists", new.name)))?;
-    auth::store_token(&mut transaction, &token, Holder::Principal(id)).await?;
     audit::record(&mut transaction, &admin.name, [Entry::new("principal.created", id, json!(new))]).await?;
+    let token_expires_at = Some(after(Utc::now(), rules.token_ttl));
+    tokens::store(&mut transaction, &token, Holder::Principal(id), Some(&admin), token_expires_at).await?;
     let created: Principal = listing().one(&mut *transaction, "principal", id).await?;
     transaction.commit().await?;
-    Ok(HttpResponse::Created().json(WithToken { created, token }))
+    Ok(HttpResponse::Created().json(WithToken { created, token, token_expires_at }))
+}
+
+/// Change a principal's role or scope, or disable it (admin)
+///
+/// Its approvals of plans that are still pending count only while it could give them again.
+#[utoipa::path(tag = "principals", request_body = PrincipalChange, responses((status = OK, description = "The principal.", body = Principal)))]
+#[patch("/principals/{id}")]
+async fn change_principal(
+    Admin(admin): Admin,
+    pool: Data<PgPool>,
+    id: Path<Uuid>,
+    Body(change): Body<PrincipalChange>,
+) -> Result<Json<Principal>> {
+    let mut transaction = pool.begin().await?;
+    if let Some(clusters) = &change.clusters {
+        admin.scope.check(&mut transaction, "clusters", clusters).await?;
+    }
+    sqlx::query(
+        "UPDATE principals SET role = coalesce($2, role), clusters = coalesce($3, clusters), disabled = coalesce($4, disabled)
+         WHERE id = $1",
+    )
+    .bind(*id)
+    .bind(change.role.map(|role| role.to_string()))
+    .bind(change.clusters.as_ref().map(types::Json))
+    .bind(change.disabled)
+    .execute(&mut *transaction)
+    .await?;
+    let changed: Principal = listing().one(&mut *transaction, "principal", *id).await?;
+    check_scope_fits(changed.role, &changed.clusters)?;
+    if changed.name == "admin" && (changed.disabled || changed.role != Role::Admin) {
+        return Err(Error::invalid(
+            "the principal admin is the way back in, and keeps its role; revoke its token instead",
+        ));
+    }
+    audit::record(&mut transaction, &admin.name, [Entry::new("principal.changed", *id, json!(changed))]).await?;
+    transaction.commit().await?;
+    Ok(Json(changed))
 }
 
 /// List principals (admin)
@@ -65,18 +119,13 @@ async fn get_own_principal(Viewer(caller): Viewer, pool: Data<PgPool>) -> Result
     listing().one(&**pool, "principal", caller.id).await.map(Json)
 }
 
-/// A configured token replaces the principal's earlier one, which is also the way back from a lost token.
+/// A configured token replaces the one that was configured or made before, which is also the way back from a lost one.
 pub async fn ensure_admin(pool: &PgPool, configured: Option<SecretString>) -> sqlx::Result<()> {
     let mut transaction = pool.begin().await?;
-    let is_new =
-        sqlx::query("INSERT INTO principals (id, name, role) VALUES ($1, 'admin', 'admin') ON CONFLICT DO NOTHING")
-            .bind(Uuid::now_v7())
-            .execute(&mut *transaction)
-            .await?
-            .rows_affected()
-            == 1;
+    let insert = "INSERT INTO principals (id, name, role) VALUES ($1, 'admin', 'admin') ON CONFLICT DO NOTHING";
+    let is_new = sqlx::query(insert).bind(Uuid::now_v7()).execute(&mut *transaction).await?.rows_affected() == 1;
     let was_configured = configured.is_some();
-    let Some(token) = configured.or_else(|| is_new.then(|| auth::new_token().into())) else { return Ok(()) };
+    let Some(token) = configured.or_else(|| is_new.then(|| tokens::new_token().into())) else { return Ok(()) };
     let token = token.expose_secret();
     if token.len() < 16 {
         tracing::warn!("UNSTICK_ADMIN_TOKEN is short enough to guess; use 32 random characters or more");
@@ -84,17 +133,24 @@ pub async fn ensure_admin(pool: &PgPool, configured: Option<SecretString>) -> sq
     let id: Uuid = sqlx::query_scalar("SELECT id FROM principals WHERE name = 'admin' FOR NO KEY UPDATE")
         .fetch_one(&mut *transaction)
         .await?;
-    let replaced: Vec<Vec<u8>> = sqlx::query_scalar("DELETE FROM tokens WHERE principal_id = $1 RETURNING sha256")
-        .bind(id)
-        .fetch_all(&mut *transaction)
-        .await?;
-    if replaced == [auth::hash(token)] {
-        return transaction.rollback().await;
+    let known =
+        sqlx::query_scalar("SELECT revoked_at IS NULL AND (principal_id = $2) IS TRUE FROM tokens WHERE sha256 = $1");
+    match known.bind(tokens::hash(token)).bind(id).fetch_optional(&mut *transaction).await? {
+        Some(true) => return Ok(()),
+        Some(false) => {
+            tracing::warn!(
+                "UNSTICK_ADMIN_TOKEN was revoked, replaced or made for another, and is passed over; set a new one"
+            );
+            return Ok(());
+        }
+        None => {}
     }
-    auth::store_token(&mut transaction, token, Holder::Principal(id)).await?;
-    let action = if is_new { "principal.created" } else { "principal.token-replaced" };
-    audit::record(&mut transaction, audit::SERVER, [Entry::new(action, id, json!({"name": "admin", "role": "admin"}))])
-        .await?;
+    let created = is_new.then(|| Entry::new("principal.created", id, json!({"name": "admin", "role": "admin"})));
+    audit::record(&mut transaction, audit::SERVER, created).await?;
+    let earlier = sqlx::query_scalar("SELECT id FROM tokens WHERE principal_id = $1 AND created_by IS NULL");
+    let earlier: Vec<Uuid> = earlier.bind(id).fetch_all(&mut *transaction).await?;
+    tokens::revoke(&mut transaction, audit::SERVER, &earlier).await?;
+    tokens::store(&mut transaction, token, Holder::Principal(id), None, None).await?;
     transaction.commit().await?;
     if !was_configured {
         // Standard output, since the log goes to standard error and is often shipped elsewhere.

@@ -14,8 +14,8 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::http::{Error, PROBLEM_JSON};
 use crate::{
-    audit, auth, clusters, collectors, findings, health, incidents, ingest, known_issues, principals, remediations,
-    stats,
+    audit, auth, clusters, collectors, findings, freezes, health, incidents, ingest, known_issues, policies,
+    principals, remediations, review, stats, tokens,
 };
 
 const API: &str = "/api/v1";
@@ -26,7 +26,12 @@ const API: &str = "/api/v1";
         title = "Unstick",
         description = "Finds stuck Kubernetes Jobs and Pods, and frees them once a person has approved."
     ),
-    components(schemas(Problem, unstick_core::api::FindingState, unstick_core::api::IncidentState))
+    components(schemas(
+        Problem,
+        unstick_core::api::FindingState,
+        unstick_core::api::IncidentState,
+        audit::ExportFormat
+    ))
 )]
 struct Outline;
 
@@ -45,12 +50,16 @@ fn documented() -> (App<impl Router>, OpenApi) {
     let api = scope(API)
         .wrap(from_fn(auth::authenticate))
         .configure(principals::routes)
+        .configure(tokens::routes)
         .configure(clusters::routes)
         .configure(findings::routes)
         .configure(incidents::routes)
         .configure(stats::routes)
         .configure(known_issues::routes)
         .configure(remediations::routes)
+        .configure(review::routes)
+        .configure(freezes::routes)
+        .configure(policies::routes)
         .configure(audit::routes)
         .configure(collectors::routes)
         .configure(ingest::routes);

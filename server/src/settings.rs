@@ -24,7 +24,10 @@ const VERIFY_WITHIN: Setting =
 const SINGLE_OPERATOR: Setting =
     Setting::new("UNSTICK_SINGLE_OPERATOR", "true to let a person approve their own low-risk plans, or false")
         .or("false");
-
+const TOKEN_TTL: Setting =
+    Setting::new("UNSTICK_TOKEN_TTL", "the longest life of a principal's token, such as 90d").or("90d");
+const MAX_TARGETS: Setting =
+    Setting::new("UNSTICK_MAX_TARGETS", "the most objects in one plan, from 1 to 10000").or("10000");
 const KNOWN_ISSUES: Setting = Setting::new("UNSTICK_KNOWN_ISSUES", "a TOML file of known issues to add");
 
 const DAY: u64 = 86_400;
@@ -50,12 +53,14 @@ pub enum ProgramSource {
     Folder(PathBuf),
 }
 
-/// How remediations are approved and judged.
+/// How tokens are issued, and how remediations are approved and judged.
 #[derive(Clone, Copy)]
 pub struct Rules {
     pub approval_ttl: Duration,
     pub verify_within: Duration,
     pub single_operator: bool,
+    pub token_ttl: Duration,
+    pub max_targets: usize,
 }
 
 impl Settings {
@@ -71,6 +76,8 @@ impl Settings {
                 &APPROVAL_TTL,
                 &VERIFY_WITHIN,
                 &SINGLE_OPERATOR,
+                &TOKEN_TTL,
+                &MAX_TARGETS,
                 &KNOWN_ISSUES,
                 &LOG,
             ],
@@ -95,6 +102,8 @@ impl Settings {
                 approval_ttl: sources.required(&APPROVAL_TTL, duration_between(1, 30 * DAY))?,
                 verify_within: sources.required(&VERIFY_WITHIN, duration_between(1, DAY))?,
                 single_operator: sources.required(&SINGLE_OPERATOR, str::parse)?,
+                token_ttl: sources.required(&TOKEN_TTL, duration_between(1, 3650 * DAY))?,
+                max_targets: sources.required(&MAX_TARGETS, plan_size)?,
             },
         };
         Ok((settings, sources.required(&LOG, logging::parse_filter)?))
@@ -119,4 +128,8 @@ fn program_source(text: &str) -> Result<ProgramSource, &'static str> {
         folder if folder.join("initdb").is_file() => Ok(ProgramSource::Folder(folder)),
         _ => Err("it holds no initdb"),
     }
+}
+
+fn plan_size(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|count| (1..=10_000).contains(count)).ok_or("it is not a number in that range")
 }

@@ -1,4 +1,7 @@
+use std::convert::Infallible;
+use std::fmt::Display;
 use std::net::TcpListener;
+use std::time::Duration;
 
 use actix_web::HttpServer;
 use actix_web::web::Data;
@@ -8,7 +11,7 @@ use unstick_core::api::SERVER_KEEP_ALIVE;
 use crate::collectors::signals::Signals;
 use crate::database::Database;
 use crate::settings::Settings;
-use crate::{principals, remediations, routes};
+use crate::{policies, principals, remediations, routes};
 
 /// Serves until Ctrl-C or SIGTERM.
 pub async fn run() -> anyhow::Result<()> {
@@ -48,9 +51,20 @@ pub async fn run() -> anyhow::Result<()> {
     tokio::select! {
         served = server => served?,
         never = signals.relay(&pool) => match never {},
-        never = remediations::progress::sweep_for_ever(&pool, rules.verify_within) => match never {},
+        never = repeat("sweep remediations", async || remediations::sweep(&pool, rules.verify_within).await) => match never {},
+        never = repeat("run policies", async || policies::sweep(&pool, &rules).await) => match never {},
         never = database.supervise() => match never {},
     }
     database.close().await;
     Ok(())
+}
+
+/// Background work is idempotent, so any number of replicas may run it, and a failure waits for the next run.
+async fn repeat<E: Display>(what: &str, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
+    loop {
+        if let Err(error) = task().await {
+            tracing::warn!("cannot {what}: {error}");
+        }
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
 }

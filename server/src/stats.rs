@@ -3,7 +3,7 @@
 use actix_web::get;
 use actix_web::web::{Data, Json};
 use serde::Deserialize;
-use sqlx::{PgPool, QueryBuilder, types};
+use sqlx::{AssertSqlSafe, PgPool, types};
 use unstick_core::api::{FindingState, Page, Stat};
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -40,7 +40,7 @@ struct StatsFilters {
 #[utoipa::path(tag = "stats", params(StatsFilters, Paging), responses((status = OK, description = "A page of groups.", body = Page<Stat>)))]
 #[get("/stats")]
 async fn get_stats(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     Filters(filters): Filters<StatsFilters>,
     paging: Paging,
@@ -54,16 +54,16 @@ async fn get_stats(
         None => "true",
     };
     let skipped = paging.offset()?;
-    let mut query = QueryBuilder::new(format!(
+    let query = AssertSqlSafe(format!(
         "SELECT to_jsonb(s) FROM (
              SELECT {columns}, count(*) AS findings, count(DISTINCT f.incident_id) AS incidents, count(DISTINCT f.cluster_id) AS clusters
-             FROM findings f JOIN clusters c ON c.id = f.cluster_id WHERE {state}
+             FROM findings f JOIN clusters c ON c.id = f.cluster_id WHERE {state} AND ($1::uuid[] IS NULL OR c.id = ANY ($1))
              GROUP BY {groups} ORDER BY {groups} LIMIT {limit} OFFSET {skipped}) s",
         columns = columns.join(", "),
         groups = groups.join(", "),
         limit = paging.limit() + 1,
     ));
-    let rows: Vec<types::Json<Stat>> = query.build_query_scalar().fetch_all(&**pool).await?;
+    let rows: Vec<types::Json<Stat>> = sqlx::query_scalar(query).bind(caller.scope.ids()).fetch_all(&**pool).await?;
     paging.by_offset(rows.into_iter().map(|row| row.0).collect())
 }
 

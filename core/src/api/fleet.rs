@@ -1,50 +1,16 @@
-//! Principals, clusters, and what was found in them.
+//! Clusters, and what was found in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
+use strum::Display;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::cause::{Cause, Severity};
-use crate::finding::{Advice, BlindSpot, Finding};
-
-/// Each role may do what those before it may. An `operator` requests, and an `approver` also approves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, ToSchema)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    Viewer,
-    Operator,
-    Approver,
-    Admin,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewPrincipal {
-    #[schema(min_length = 1, max_length = 200)]
-    pub name: String,
-    pub role: Role,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Principal {
-    pub id: Uuid,
-    pub name: String,
-    pub role: Role,
-    pub created_at: DateTime<Utc>,
-}
-
-/// Something new, with its token. The token is shown only here.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
-pub struct WithToken<T> {
-    #[serde(flatten)]
-    pub created: T,
-    pub token: String,
-}
+use crate::cause::Cause;
+use crate::finding::{BlindSpot, Finding};
+use crate::time::Timer;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -53,6 +19,32 @@ pub struct NewCluster {
     pub name: String,
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
+}
+
+/// The clusters that have one of the names and all of the labels. `{}` is the whole fleet.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClusterSelector {
+    /// Left out for any name. An empty list is refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<BTreeSet<String>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
+}
+
+impl ClusterSelector {
+    pub fn named<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { names: Some(names.into_iter().map(str::to_owned).collect()), ..Self::default() }
+    }
+
+    pub fn is_whole_fleet(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn selects(&self, name: &str, labels: &BTreeMap<String, String>) -> bool {
+        self.names.as_ref().is_none_or(|names| names.contains(name))
+            && self.labels.iter().all(|(key, value)| labels.get(key) == Some(value))
+    }
 }
 
 /// `new` until a collector connects, `stale` when it falls silent, `blind` while it cannot list Pods and Jobs.
@@ -76,6 +68,10 @@ pub struct Cluster {
     pub collector_version: Option<String>,
     /// The remedies that its collector allows, and `probe`.
     pub allow: Vec<String>,
+    /// The least age at which its collector lets a retention policy delete anything.
+    pub retention_min_age: Timer,
+    /// The reason of a freeze that stops writes to it.
+    pub frozen: Option<String>,
     pub blind_spots: Vec<BlindSpot>,
     pub created_at: DateTime<Utc>,
     /// When a collector first connected.
@@ -107,39 +103,6 @@ pub struct FleetFinding {
     pub finding: Finding,
 }
 
-/// An incident is `superseded` when all its findings have moved to others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum IncidentState {
-    Open,
-    Resolved,
-    Superseded,
-}
-
-/// A cluster's findings that share a cause and a culprit.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Incident {
-    pub id: Uuid,
-    /// The cluster's name.
-    pub cluster: String,
-    pub cause: Cause,
-    pub culprit: Option<String>,
-    pub state: IncidentState,
-    /// The highest among its open findings.
-    pub severity: Severity,
-    /// That of its first finding.
-    pub kubernetes_version: Option<String>,
-    /// Such as `1.22`.
-    pub minor: Option<String>,
-    pub findings: i64,
-    pub open_findings: i64,
-    /// That of one of its findings, an open one if there is any.
-    pub advice: Option<Advice>,
-    pub opened_at: DateTime<Utc>,
-    pub resolved_at: Option<DateTime<Utc>>,
-}
-
 /// The counts of one group. Only the fields that were grouped by are present.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Stat {
@@ -162,7 +125,7 @@ pub struct Stat {
 pub struct AuditEntry {
     pub id: i64,
     pub at: DateTime<Utc>,
-    /// A principal's name, `collector:CLUSTER`, or `system:server`.
+    /// A principal's name, `collector:CLUSTER`, `policy:NAME`, or `system:server`.
     pub actor: String,
     /// Such as `remediation.approved`.
     pub action: String,

@@ -42,8 +42,6 @@ fn take_lead(lead: &mut Lead<'_>, probe: &Probe, confidence: Confidence, culprit
     let before = std::mem::replace(&mut lead.cause, Cause::AdmissionBlocked);
     lead.doubt(before);
     (lead.confidence, lead.culprit, lead.probes) = (confidence, culprit, vec![probe.clone()]);
-    // Its write is the one that is being refused.
-    lead.remedy = None;
 }
 
 fn was_refused(case: Case<'_>, probe: &Probe, suspects: &[Suspect<'_>], lead: &mut Lead<'_>) -> bool {

@@ -108,7 +108,7 @@ impl<'a> Case<'a> {
     }
 
     /// The object, and then those whose annotations it inherits, nearest first.
-    fn lineage<'m>(&self, object: &'m Meta) -> impl Iterator<Item = &'m Meta>
+    pub(crate) fn lineage<'m>(&self, object: &'m Meta) -> impl Iterator<Item = &'m Meta>
     where
         'a: 'm,
     {
@@ -157,6 +157,11 @@ impl<'a> Case<'a> {
 
     pub(crate) fn is_due(&self, lead: &Lead<'_>) -> bool {
         self.deadline(lead) <= self.now
+    }
+
+    /// Due as it stands, or due should admission turn out to be the cause.
+    pub(crate) fn is_due_or_blocked(&self, lead: &Lead<'_>) -> bool {
+        self.is_due(lead) || (!lead.probes.is_empty() && self.deadline_as(&Cause::AdmissionBlocked, lead) <= self.now)
     }
 
     pub(super) fn probe_result(&self, probe: &Probe) -> Option<&'a ProbeResult> {

@@ -9,7 +9,7 @@ use crate::view::{Condition, Job, Kind, Phase, Pod, TRACKING_FINALIZER};
 
 const LONGEST_BACKOFF_SECONDS: i64 = 600;
 
-pub(super) fn read<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
+pub(crate) fn read<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     if job.is_managed_elsewhere() {
         return None;
     }

@@ -4,13 +4,12 @@ use super::{Absence, Case, Lead, Owner, Reading, Root};
 use crate::cause::{Cause, Confidence, Sign};
 use crate::context::Coverage;
 use crate::lookup::FreeingWrite;
-use crate::remedy::Remedy;
 use crate::time::{Time, stamp};
 use crate::version::Version;
 use crate::view::{Job, Kind, Outcome, Pod, TRACKING_FINALIZER};
 
-pub(super) const FOREGROUND: &str = "foregroundDeletion";
-pub(super) const ORPHAN: &str = "orphan";
+pub(crate) const FOREGROUND: &str = "foregroundDeletion";
+pub(crate) const ORPHAN: &str = "orphan";
 pub(crate) const GARBAGE_COLLECTORS: [&str; 2] = [FOREGROUND, ORPHAN];
 
 /// Reads the Job controller's tracking finalizer. `None` where that is not what holds the Pod.
@@ -100,7 +99,6 @@ fn leak<'a>(case: Case<'a>, pod: &'a Pod, owner: Owner<'a>) -> Option<Lead<'a>> 
         lead.signs.push(Sign::NamespaceGone);
     }
     lead.blame("finalizer", TRACKING_FINALIZER);
-    lead.offer(Remedy::ReleaseFinalizer);
     Some(lead)
 }
 

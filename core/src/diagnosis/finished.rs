@@ -4,7 +4,6 @@ use super::{Case, Lead, Reading, Root};
 use crate::cause::{Cause, Confidence};
 use crate::context::Coverage;
 use crate::lookup::FreeingWrite;
-use crate::remedy::Remedy;
 use crate::time::{shifted, stamp};
 use crate::view::{Claim, Job, Kind, Pod};
 
@@ -18,7 +17,7 @@ pub(crate) fn read_job<'a>(case: Case<'a>, job: &'a Job) -> Reading<'a> {
             lead.has("spec.ttlSecondsAfterFinished", format!("{ttl}, which ran out at {}", stamp(lead.since)));
             lead.freed_by(lead.root, FreeingWrite::Delete);
         }
-        None if job.metadata.owner_references.is_empty() && job.gitops_tool().is_none() => {
+        None if job.metadata.owner_references.is_empty() && job.metadata.gitops_tool().is_none() => {
             lead.patience = Some(case.criteria.finished_after);
             lead.has("spec.ttlSecondsAfterFinished", "is not set, and the Job has no owner");
         }
@@ -28,7 +27,6 @@ pub(crate) fn read_job<'a>(case: Case<'a>, job: &'a Job) -> Reading<'a> {
         // The Job has ended, so whatever was wrong with it before is over.
         return Reading::WellUntil(case.deadline(&lead));
     }
-    lead.offer(Remedy::DeleteFinished);
     lead.into()
 }
 
@@ -58,6 +56,5 @@ pub(crate) fn read_pod<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
         "is being deleted, and holds kubernetes.io/pvc-protection",
     );
     lead.blame("claim", &format!("{}/{}", claim.metadata.namespace, claim.metadata.name));
-    lead.offer(Remedy::DeleteFinished);
     lead.into()
 }

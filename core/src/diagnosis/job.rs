@@ -3,7 +3,6 @@
 use super::{Case, Lead, Reading, Root, controller, finalizer, finished, termination};
 use crate::cause::{Cause, Confidence, Sign};
 use crate::lookup::FreeingWrite;
-use crate::remedy::Remedy;
 use crate::view::{Job, Outcome, Pod};
 
 /// What the Job's rules need to know of its Pods' readings.
@@ -79,7 +78,6 @@ fn phase_flip<'a>(case: Case<'a>, job: &'a Job) -> Option<Lead<'a>> {
     if let Some((pod, _)) = flipped.iter().find(|(pod, _)| pod.is_tracked()) {
         lead.freed_by(Root::Pod(pod), finalizer::release());
     }
-    lead.remedy = Some((Remedy::ReleaseFinalizer, flipped.into_iter().map(|(pod, _)| Root::Pod(pod)).collect()));
     Some(lead)
 }
 

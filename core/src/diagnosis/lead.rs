@@ -5,7 +5,6 @@ use crate::api_failure::Blocker;
 use crate::cause::{Cause, Confidence, Sign};
 use crate::finding::{Evidence, ObjectRef};
 use crate::lookup::{FreeingWrite, Lookup, Probe};
-use crate::remedy::Remedy;
 use crate::time::Time;
 use crate::view::{CronJob, Job, Kind, Meta, Pod};
 
@@ -45,8 +44,6 @@ pub(crate) struct Lead<'a> {
     pub probes: Vec<Probe>,
     /// How the first of them was refused, if a dry run was.
     pub blocker: Option<Blocker>,
-    /// The remedy to offer, on each of these objects whose guard holds.
-    pub remedy: Option<(Remedy, Vec<Root<'a>>)>,
     /// The Pod whose Node's versions the finding carries, where that is not the root.
     pub pod_at_fault: Option<&'a Pod>,
 }
@@ -68,7 +65,6 @@ impl<'a> Lead<'a> {
             unconfirmed: None,
             probes: Vec::new(),
             blocker: None,
-            remedy: None,
             pod_at_fault: None,
         }
     }
@@ -100,8 +96,12 @@ impl<'a> Lead<'a> {
         self.probes.push(Probe { kind: object.kind(), object: object.reference(), write });
     }
 
-    pub fn offer(&mut self, remedy: Remedy) {
-        self.remedy = Some((remedy, vec![self.root]));
+    /// The finalizer whose removal is the first write that would end this.
+    pub fn finalizer(&self) -> Option<&str> {
+        match &self.probes.first()?.write {
+            FreeingWrite::RemoveFinalizer(name) => Some(name),
+            _ => None,
+        }
     }
 
     pub fn blame(&mut self, kind: &str, name: &str) {

@@ -1,13 +1,10 @@
 //! Writes a lead up as a finding.
 
-use std::collections::BTreeMap;
-
 use super::advice::advice;
+use super::offers::offers;
 use super::{Case, Lead, Root, waiting};
 use crate::cause::{Cause, Sign};
-use crate::finding::{Finding, Offer};
-use crate::guard::{self, Ruling};
-use crate::lookup::{FreeingWrite, Probe};
+use crate::finding::Finding;
 use crate::time::Time;
 use crate::view::Node;
 
@@ -27,9 +24,7 @@ pub(super) fn finding(case: Case<'_>, mut lead: Lead<'_>) -> (Finding, Option<Ti
             "unstick.dev/stuck-after is not a duration such as 2h, and was not used",
         );
     }
-    if lead.cause == Cause::AdmissionBlocked
-        && matches!(lead.probes.first(), Some(Probe { write: FreeingWrite::RemoveFinalizer(_), .. }))
-    {
+    if lead.cause == Cause::AdmissionBlocked && lead.finalizer().is_some() {
         lead.signs.push(Sign::FinalizerRemoval);
     }
     let remedies = offers(case, &lead);
@@ -55,24 +50,6 @@ pub(super) fn finding(case: Case<'_>, mut lead: Lead<'_>) -> (Finding, Option<Ti
     };
     finding.advice = advice(case, &finding, lead.probes.first(), lead.blocker.as_ref());
     (finding, missed.and_then(|(_, next)| next))
-}
-
-/// The same guards run before a write, so an offer carries the risk that the collector will find.
-fn offers(case: Case<'_>, lead: &Lead<'_>) -> Vec<Offer> {
-    let Some((remedy, targets)) = &lead.remedy else { return Vec::new() };
-    let mut by_risk = BTreeMap::new();
-    for target in targets {
-        if let Ruling::Allowed(clearance) = guard::check(case, remedy, &target.metadata().uid) {
-            let offer = by_risk.entry(clearance.risk).or_insert_with(|| Offer {
-                remedy: remedy.clone(),
-                risk: clearance.risk,
-                risk_reason: clearance.reason,
-                targets: Vec::new(),
-            });
-            offer.targets.push(target.reference());
-        }
-    }
-    by_risk.into_values().collect()
 }
 
 /// The topmost owner that is known, so that a CronJob's runs share a culprit.

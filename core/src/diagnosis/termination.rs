@@ -5,7 +5,6 @@ use crate::cause::{Cause, Confidence, Sign};
 use crate::context::Coverage;
 use crate::finding::Evidence;
 use crate::lookup::FreeingWrite;
-use crate::remedy::Remedy;
 use crate::time::{Time, stamp};
 use crate::view::{Kind, Node, Pod};
 
@@ -44,7 +43,6 @@ pub(crate) fn read<'a>(case: Case<'a>, pod: &'a Pod) -> Reading<'a> {
     if !pod.spec.node_name.is_empty() {
         on_node(case, pod, requested, &mut lead);
         lead.blame("node", &pod.spec.node_name);
-        lead.offer(Remedy::ForceDeletePod);
     }
     if !finalizers.is_empty() {
         lead.has("metadata.finalizers", format!("holds {}", pod.metadata.finalizers.join(", ")));

@@ -47,7 +47,7 @@ pub(super) fn check_pod(case: Case<'_>, pod: &Pod) -> Ruling {
     }
 }
 
-fn lost_claim(case: Case<'_>, job: &Job) -> Option<String> {
+pub(crate) fn lost_claim(case: Case<'_>, job: &Job) -> Option<String> {
     let mut owners = std::iter::once(&job.metadata).chain(case.family.pods().map(|pod| &pod.metadata));
     if let Some(claim) = owners.find_map(|owner| case.context.storage.owned_by(&owner.uid).next()) {
         return Some(format!("claim {claim} goes with it"));
@@ -64,14 +64,11 @@ fn lost_claim(case: Case<'_>, job: &Job) -> Option<String> {
     (!is_ruled_out).then(|| "not every claim was seen, and one may go with it".to_owned())
 }
 
-fn applied_again(job: &Job) -> Option<String> {
-    let tool = if let Some(tool) = job.gitops_tool() {
-        tool
-    } else if job.metadata.annotations.helm_release {
-        "the next Helm upgrade"
-    } else {
-        // Argo CD before 3.0 tracks by this label, which many charts also set.
-        job.metadata.labels.get("app.kubernetes.io/instance").map(|_| "Argo CD, if it manages the Job,")?
-    };
-    Some(format!("{tool} would apply it and run it again"))
+pub(crate) fn applied_again(job: &Job) -> Option<String> {
+    match job.metadata.controller() {
+        // The labels of a CronJob's template say who applies the CronJob, which runs nothing again.
+        Some(_) if job.is_run_of_cron_job() => None,
+        Some(owner) => Some(format!("its owner, a {}, may create it again and run it again", owner.kind)),
+        None => job.metadata.applier().map(|tool| format!("{tool} would apply it and run it again")),
+    }
 }

@@ -8,7 +8,7 @@ use crate::view::Pod;
 
 pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
     let Reading::Suspect(lead) = termination::read(case, pod) else { return refused("the Pod is not being deleted") };
-    if !matches!(lead.remedy, Some((Remedy::ForceDeletePod, _))) {
+    if Remedy::for_cause(&lead.cause) != [Remedy::ForceDeletePod] {
         return refused("it is not its Node that holds the Pod");
     }
     if !case.is_due(&lead) {

@@ -5,7 +5,7 @@ use super::{Ruling, TOO_EARLY, Write, allowed, refused};
 use crate::cause::Cause;
 use crate::diagnosis::{Absence, Case, Owner, Reading, finalizer};
 use crate::time::after;
-use crate::view::{Job, Outcome, Pod};
+use crate::view::{Job, Outcome, Pod, TRACKING_FINALIZER};
 
 pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
     match case.owner() {
@@ -18,11 +18,7 @@ pub(super) fn check(case: Case<'_>, pod: &Pod) -> Ruling {
                 let may_live = matches!(owner, Owner::Absent(_, Absence::Assumed)).then(|| {
                     "its Job is only missing from the file, and if it lives the work can run twice".to_owned()
                 });
-                allowed(
-                    Write::ReleaseFinalizer,
-                    "its Job is gone, finished or being deleted, and starts no more Pods",
-                    [may_live],
-                )
+                allowed(release(), "its Job is gone, finished or being deleted, and starts no more Pods", [may_live])
             }
             _ => refused(TOO_EARLY),
         },
@@ -47,8 +43,12 @@ fn of_live_job(case: Case<'_>, job: &Job, pod: &Pod) -> Ruling {
     if finalizer::overdue_since(pod).is_none_or(|since| after(since, threshold) > case.now) {
         return refused(TOO_EARLY);
     }
-    let write = if pod.is_tracked() { Write::ReleaseFinalizer } else { Write::NudgeJob };
+    let write = if pod.is_tracked() { release() } else { Write::NudgeJob };
     let rerun = (contradicted == Some(Outcome::Failed))
         .then(|| "the Pod succeeded but is recorded as failed, so its work can run again".to_owned());
     allowed(write, "its Job has already recorded the Pod", [rerun])
+}
+
+fn release() -> Write {
+    Write::RemoveFinalizer(TRACKING_FINALIZER.to_owned())
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::{Ruling, Write};
 use crate::remedy::{Remedy, Risk};
 use crate::testing::*;
-use crate::view::Kind;
+use crate::view::{Kind, TRACKING_FINALIZER};
 
 const MONTH: i64 = 30 * 24 * 60;
 
@@ -15,7 +15,11 @@ fn assert_refused(ruling: Ruling, words: &str) {
 #[track_caller]
 fn assert_allowed(ruling: Ruling, write: Write, risk: Risk, words: &str) {
     let Ruling::Allowed(clearance) = ruling else { panic!("{ruling:?}") };
-    assert!((clearance.write, clearance.risk) == (write, risk) && clearance.reason.contains(words), "{clearance:?}");
+    assert!((&clearance.write, clearance.risk) == (&write, risk) && clearance.reason.contains(words), "{clearance:?}");
+}
+
+fn removal(name: &str) -> Write {
+    Write::RemoveFinalizer(name.to_owned())
 }
 
 fn release(objects: impl IntoIterator<Item = Value>) -> Ruling {
@@ -37,13 +41,13 @@ fn a_live_jobs_pod_is_released_only_once_finished_and_recorded() {
     assert_refused(release([pod("Succeeded", 5), job().with(recorded("succeeded"))]), "threshold");
     assert_allowed(
         release([pod("Succeeded", 60), job().with(recorded("succeeded"))]),
-        Write::ReleaseFinalizer,
+        removal(TRACKING_FINALIZER),
         Risk::Low,
         "recorded",
     );
     assert_allowed(
         release([pod("Succeeded", 60), job().with(recorded("failed"))]),
-        Write::ReleaseFinalizer,
+        removal(TRACKING_FINALIZER),
         Risk::High,
         "run again",
     );
@@ -57,7 +61,7 @@ fn an_indexed_job_records_a_pod_by_its_index() {
         release([pod, job().with(json!({"status": {"completedIndexes": "1,3-5,17"}}))])
     };
     for index in ["1", "3", "4", "5", "17"] {
-        assert_allowed(indexed(index), Write::ReleaseFinalizer, Risk::Low, "recorded");
+        assert_allowed(indexed(index), removal(TRACKING_FINALIZER), Risk::Low, "recorded");
     }
     for index in ["0", "2", "7", "x"] {
         assert_refused(indexed(index), "has not recorded");

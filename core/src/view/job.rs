@@ -176,20 +176,8 @@ impl Job {
         &self.spec.template.spec.volumes
     }
 
-    /// The GitOps tool that would apply the Job again, and so run it again, if it were deleted.
-    pub fn gitops_tool(&self) -> Option<&'static str> {
-        let Meta { annotations, labels, .. } = &self.metadata;
-        let labelled = |key| labels.get(key).is_some();
-        [
-            (annotations.argo_cd_tracking || annotations.argo_cd_hook, "Argo CD"),
-            (labelled("argocd.argoproj.io/instance"), "Argo CD"),
-            (labelled("kustomize.toolkit.fluxcd.io/name") || labelled("helm.toolkit.fluxcd.io/name"), "Flux"),
-            (annotations.config_sync, "Config Sync"),
-            (labelled("objectset.rio.cattle.io/hash"), "Fleet"),
-            (labelled("kapp.k14s.io/app"), "kapp"),
-        ]
-        .into_iter()
-        .find_map(|(marked, tool)| marked.then_some(tool))
+    pub fn is_run_of_cron_job(&self) -> bool {
+        self.metadata.controller().is_some_and(|owner| owner.is(Kind::CronJob))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use super::lenient::{Text, number, or_default, present, reason, text};
 use super::{Hints, Kind};
 use crate::finding::ObjectRef;
-use crate::time::{Time, parse_duration, shifted};
+use crate::time::{Time, Timer, parse_duration, shifted};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -64,6 +64,29 @@ impl Meta {
     /// The `batch` Job that controls this object. Volcano and others have a kind named Job too.
     pub fn controlling_job(&self) -> Option<&OwnerRef> {
         self.controller().filter(|owner| owner.is(Kind::Job))
+    }
+
+    /// The GitOps tool that would apply the object again, and so run it again, if it were deleted.
+    pub fn gitops_tool(&self) -> Option<&'static str> {
+        let Meta { annotations, labels, .. } = self;
+        let labelled = |key| labels.get(key).is_some();
+        [
+            (annotations.argo_cd_tracking || annotations.argo_cd_hook, "Argo CD"),
+            (labelled("argocd.argoproj.io/instance"), "Argo CD"),
+            (labelled("kustomize.toolkit.fluxcd.io/name") || labelled("helm.toolkit.fluxcd.io/name"), "Flux"),
+            (annotations.config_sync, "Config Sync"),
+            (labelled("objectset.rio.cattle.io/hash"), "Fleet"),
+            (labelled("kapp.k14s.io/app"), "kapp"),
+        ]
+        .into_iter()
+        .find_map(|(marked, tool)| marked.then_some(tool))
+    }
+
+    /// As [`Self::gitops_tool`], with the tools that only may.
+    pub fn applier(&self) -> Option<&'static str> {
+        // Argo CD before 3.0 tracks by this label, which many charts also set.
+        let instance = || self.labels.get("app.kubernetes.io/instance").map(|_| "Argo CD, if it manages it,");
+        self.gitops_tool().or(self.annotations.helm_release.then_some("the next Helm upgrade")).or_else(instance)
     }
 }
 
@@ -134,9 +157,26 @@ pub struct Annotations {
     /// `Err` where it is not a duration.
     #[serde(rename = "unstick.dev/stuck-after", deserialize_with = "period")]
     pub stuck_after: Option<Result<Duration, ()>>,
+    #[serde(rename = "unstick.dev/delete-succeeded-after", deserialize_with = "timer")]
+    pub delete_succeeded_after: OwnTimer,
+    #[serde(rename = "unstick.dev/delete-failed-after", deserialize_with = "timer")]
+    pub delete_failed_after: OwnTimer,
+    #[serde(rename = "unstick.dev/delete-evicted-after", deserialize_with = "timer")]
+    pub delete_evicted_after: OwnTimer,
+    #[serde(rename = "unstick.dev/delete-ownerless-after", deserialize_with = "timer")]
+    pub delete_ownerless_after: OwnTimer,
+    #[serde(rename = "unstick.dev/delete-pending-after", deserialize_with = "timer")]
+    pub delete_pending_after: OwnTimer,
     /// The driver of a claim.
     #[serde(rename = "volume.kubernetes.io/storage-provisioner")]
     pub provisioner: Option<Box<str>>,
+}
+
+/// `Err` where it is not a timer.
+pub type OwnTimer = Option<Result<Timer, ()>>;
+
+fn timer<'de, D: Deserializer<'de>>(input: D) -> Result<OwnTimer, D::Error> {
+    Ok(Some(text(input)?.parse().map_err(drop)))
 }
 
 fn period<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Result<Duration, ()>>, D::Error> {

@@ -154,9 +154,17 @@ impl Pod {
         self.spec.restart_policy != RestartPolicy::Always || self.metadata.controlling_job().is_some()
     }
 
-    /// No rule is about any other Pod, so no other is kept in memory.
-    pub fn can_be_stuck(&self) -> bool {
-        self.is_batch() || self.metadata.is_deleting() || self.is_tracked()
+    /// No cause and no retention rule is about any other Pod, so no other is kept in memory.
+    pub fn is_judged(&self) -> bool {
+        self.is_batch()
+            || self.metadata.is_deleting()
+            || self.is_tracked()
+            || self.is_finished()
+            || self.is_unscheduled()
+    }
+
+    pub fn is_unscheduled(&self) -> bool {
+        self.spec.node_name.is_empty() && self.status.phase == Phase::Pending
     }
 
     pub fn is_tracked(&self) -> bool {
@@ -213,9 +221,9 @@ impl Pod {
         owner.map(|owner| owner.name.as_str())
     }
 
-    /// Whether it can be stuck, or bears on the volumes of one that is.
+    /// Whether it is judged, or bears on the volumes of one that is.
     pub fn matters(&self) -> bool {
-        self.can_be_stuck() || self.claims().next().is_some() || self.csi_daemon_set().is_some()
+        self.is_judged() || self.claims().next().is_some() || self.csi_daemon_set().is_some()
     }
 
     /// The kubelet has said that nothing runs. A container that is only waiting, or has no status,

@@ -188,8 +188,10 @@ async fn objects_that_cannot_take_the_remedy_fail_the_request_or_are_listed() {
     assert_eq!(everything_stored(&desk.server).await, before);
 
     let incident_ids = vec![fit.incident_id, busy.incident_id, unfit.incident_id];
-    let request =
-        NewRemediation { incident_ids, remedy: Remedy::ReleaseFinalizer, reason: "test".into(), skip_ineligible: true };
+    let request = NewRemediation {
+        skip_ineligible: true,
+        ..NewRemediation::for_incidents(incident_ids, Remedy::ReleaseFinalizer, "test")
+    };
     let plan = desk.people.requester.request(&request).await.unwrap();
     assert_eq!(plan.targets.iter().map(|target| target.object.uid.as_str()).collect::<Vec<_>>(), ["fit"]);
     let skipped: Vec<_> =

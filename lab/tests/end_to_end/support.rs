@@ -38,9 +38,7 @@ impl People {
 
     pub async fn request(&self, remedy: Remedy, findings: &[&FleetFinding]) -> client::Result<Remediation> {
         let incident_ids = findings.iter().map(|finding| finding.incident_id).collect();
-        self.requester
-            .request(&NewRemediation { incident_ids, remedy, reason: "test".into(), skip_ineligible: false })
-            .await
+        self.requester.request(&NewRemediation::for_incidents(incident_ids, remedy, "test")).await
     }
 
     /// Gives the plan its quorum.

@@ -19,10 +19,10 @@ use uuid::Uuid;
 use super::sessions;
 use crate::auth::Collector;
 use crate::http::Result;
-use crate::remediations::actions;
+use crate::remediations::claims;
 
 const CHANNEL: &str = "unstick_work";
-/// Covers notifications lost while the listener reconnects, and leases that run out.
+/// Covers notifications lost while the listener reconnects, leases that run out, and rate caps that ease.
 const POLL: Duration = Duration::from_secs(5);
 /// Under the idle timeout of common proxies.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -34,14 +34,17 @@ pub struct Signals {
     is_closing: AtomicBool,
 }
 
-/// Every replica hears of it when the transaction commits.
-pub async fn announce_work(database: &mut PgConnection, remediation: Uuid) -> sqlx::Result<()> {
-    sqlx::query("SELECT pg_notify($1, id::text) FROM (SELECT DISTINCT cluster_id AS id FROM targets WHERE remediation_id = $2) c")
-        .bind(CHANNEL)
-        .bind(remediation)
-        .execute(database)
-        .await
-        .map(drop)
+/// Wakes the collectors that have work in this remediation, or in any. Every replica hears when the transaction commits.
+pub async fn announce_work(database: &mut PgConnection, remediation: Option<Uuid>) -> sqlx::Result<()> {
+    sqlx::query(
+        "SELECT pg_notify($1, cluster_id::text) FROM (
+             SELECT DISTINCT cluster_id FROM targets WHERE state <> 'done' AND ($2::uuid IS NULL OR remediation_id = $2)) c",
+    )
+    .bind(CHANNEL)
+    .bind(remediation)
+    .execute(database)
+    .await
+    .map(drop)
 }
 
 impl Signals {
@@ -72,7 +75,7 @@ impl Signals {
         let poll = async {
             loop {
                 sleep(POLL).await;
-                match actions::clusters_with_work(pool).await {
+                match claims::clusters_with_work(pool).await {
                     Ok(clusters) => clusters.into_iter().for_each(|cluster| self.wake(cluster)),
                     Err(error) => tracing::warn!("cannot poll for work: {error}"),
                 }

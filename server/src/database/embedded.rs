@@ -20,8 +20,8 @@ use unstick_process::tether::{Signal, Tethered};
 
 use super::account::Account;
 use super::programs;
-use crate::auth;
 use crate::settings::ProgramSource;
+use crate::tokens;
 
 /// Postgres's fast shutdown, which ends sessions and writes a checkpoint.
 const STOP: Signal = Signal::SIGINT;
@@ -66,7 +66,7 @@ impl Embedded {
         let programs = programs::find(source, data_major, &data_dir, account).await?;
         let password_file = home.join("password");
         if !home.join("data").exists() {
-            write_private(&password_file, &auth::new_secret())?;
+            write_private(&password_file, &tokens::new_secret())?;
             account.give(&password_file)?;
         }
         let site = Site {

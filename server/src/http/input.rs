@@ -1,14 +1,17 @@
 //! Reads bodies and query strings, and names the field at fault when it cannot.
 
 use std::future::{Ready, ready};
+use std::ops::RangeInclusive;
 
 use actix_web::dev::Payload;
 use actix_web::http::StatusCode;
 use actix_web::http::header::ContentLength;
 use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
+use chrono::{DateTime, Utc};
 use futures::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use unstick_core::protocol::MAX_COLLECTOR_BODY_BYTES;
+use unstick_core::time::{Period, after};
 
 use super::{Error, Result};
 
@@ -96,5 +99,21 @@ pub fn check_line(field: &str, text: &str, most: usize) -> Result<()> {
     match text.chars().any(char::is_control) || text.trim() != text {
         true => Err(Error::invalid(format!("{field}: expected no control characters, and no space at either end"))),
         false => Ok(()),
+    }
+}
+
+pub fn check_range(field: &str, number: u32, range: RangeInclusive<u32>) -> Result<()> {
+    match range.contains(&number) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("{field}: expected {} to {}", range.start(), range.end()))),
+    }
+}
+
+/// A time to come, no further off than `most`.
+pub fn check_ahead(field: &str, time: DateTime<Utc>, most: Period) -> Result<()> {
+    let now = Utc::now();
+    match now < time && time <= after(now, most.duration()) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("{field}: expected a time in the future, and at most {most} ahead"))),
     }
 }

@@ -89,6 +89,24 @@ impl Listing {
         self
     }
 
+    /// As [`Self::filter`], with the value in place of each `$`.
+    pub fn matching<'v>(
+        mut self,
+        condition: &'static str,
+        value: Option<impl Encode<'v, Postgres> + Type<Postgres> + Clone>,
+    ) -> Self {
+        let Some(value) = value else { return self };
+        self.query.push(" AND (");
+        for (index, part) in condition.split('$').enumerate() {
+            if index > 0 {
+                self.query.push_bind(value.clone());
+            }
+            self.query.push(part);
+        }
+        self.query.push(")");
+        self
+    }
+
     pub fn only(mut self, condition: Option<&'static str>) -> Self {
         if let Some(condition) = condition {
             self.query.push(format!(" AND {condition}"));
@@ -110,6 +128,15 @@ impl Listing {
         let next = (rows.len() > paging.limit()).then(|| rows[paging.limit() - 1].1.clone());
         rows.truncate(paging.limit());
         Ok(Json(Page { items: rows.into_iter().map(|(item, _)| item.0).collect(), next }))
+    }
+
+    pub async fn oldest<T>(mut self, database: impl PgExecutor<'_>, count: usize) -> sqlx::Result<Vec<T>>
+    where
+        T: DeserializeOwned + Send + Unpin + 'static,
+    {
+        self.query.push(format!(" ORDER BY {} LIMIT {count}", self.id));
+        let rows: Vec<types::Json<T>> = self.query.build_query_scalar().fetch_all(database).await?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
     }
 
     pub async fn one<T>(mut self, database: impl PgExecutor<'_>, what: &str, id: Uuid) -> Result<T>

@@ -69,6 +69,12 @@ pub struct Shift {
     open_findings: i64,
 }
 
+impl Shift {
+    pub fn moves_open_findings(&self) -> bool {
+        self.open_findings != 0
+    }
+}
+
 #[derive(Default)]
 pub struct Changes {
     pub new_incidents: Vec<NewIncident>,

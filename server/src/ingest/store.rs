@@ -60,9 +60,13 @@ pub async fn save(
     sqlx::query(
         "WITH numbered AS (UPDATE clusters SET last_batch = $2 WHERE id = $1),
          opened AS (
-             INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor)
-             SELECT id, $1, cause, culprit, 'open', severity, kubernetes_version, minor
-             FROM jsonb_populate_recordset(NULL::incidents, $3)),
+             INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor,
+                                    recurrence_of, silenced_until)
+             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, last.id, last.silenced_until
+             FROM jsonb_populate_recordset(NULL::incidents, $3) new LEFT JOIN LATERAL (
+                 SELECT id, silenced_until FROM incidents
+                 WHERE cluster_id = $1 AND cause = new.cause AND culprit = new.culprit AND state = 'resolved'
+                 ORDER BY id DESC LIMIT 1) last ON true),
          cleared AS (UPDATE findings SET resolved_at = now() WHERE id = ANY ($4))
          INSERT INTO findings AS f (id, cluster_id, incident_id, uid, cause, severity, stuck_since, kubernetes_version,
                                     minor, kubelet_version, runtime_version, backlog, report)
@@ -88,7 +92,7 @@ pub async fn save(
         return Ok(());
     }
 
-    let moved: Vec<(Uuid, String, String)> = sqlx::query_as(
+    let moved: Vec<(Uuid, String, String, i64)> = sqlx::query_as(
         "UPDATE incidents i SET findings = next.findings, open_findings = next.open_findings,
              state = CASE WHEN next.open_findings > 0 THEN 'open' WHEN next.findings > 0 THEN 'resolved' ELSE 'superseded' END,
              resolved_at = CASE WHEN next.open_findings = 0 THEN coalesce(i.resolved_at, now()) END,
@@ -96,7 +100,7 @@ pub async fn save(
          FROM (SELECT id, old.state, old.findings + shift.findings AS findings, old.open_findings + shift.open_findings AS open_findings
                FROM jsonb_populate_recordset(NULL::incidents, $1) shift JOIN incidents old USING (id)) next
          WHERE i.id = next.id
-         RETURNING i.id, next.state, i.state",
+         RETURNING i.id, next.state, i.state, i.open_findings",
     )
     .bind(Json(changes.shifts.values().collect::<Vec<_>>()))
     .fetch_all(&mut *database)
@@ -107,11 +111,14 @@ pub async fn save(
         .new_incidents
         .iter()
         .map(|new| Entry::new("incident.opened", new.id, json!({"cause": new.cause, "culprit": new.culprit})));
-    let moved =
-        moved.into_iter().filter(|(_, before, after)| before != after).map(|(id, _, state)| match state.as_str() {
-            "open" => Entry::new("incident.reopened", id, json!({})),
-            _ => Entry::new(format!("incident.{state}"), id, json!({})),
-        });
+    let moved = moved.into_iter().filter_map(|(id, before, after, open_findings)| {
+        let action = match after.as_str() {
+            _ if before == after => changes.shifts[&id].moves_open_findings().then_some("changed")?,
+            "open" => "reopened",
+            state => state,
+        };
+        Some(Entry::new(format!("incident.{action}"), id, json!({"open_findings": open_findings})))
+    });
     let entries = [Entry::new("findings.observed", cluster, findings)].into_iter().chain(opened).chain(moved);
     audit::record(database, &collector.actor(), entries.map(|entry| entry.in_cluster(cluster))).await
 }

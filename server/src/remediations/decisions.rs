@@ -3,42 +3,55 @@
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, post};
 use serde_json::json;
-use sqlx::{PgConnection, PgPool};
-use unstick_core::api::{NewApproval, Remediation, RemediationState, Role, Withdrawal};
+use sqlx::{PgConnection, PgPool, types};
+use unstick_core::api::{
+    Comment, Cover, NewApproval, NewComment, Remediation, RemediationState, Requirement, Role, Withdrawal,
+};
+use unstick_core::remedy::Risk;
 use uuid::Uuid;
 
-use super::{progress, read};
-use crate::audit::{self, Entry};
+use super::{plan, progress, read};
 use crate::auth::{Approver, Operator, Person};
 use crate::collectors::signals;
 use crate::http::{Body, Error, Result, check_text};
+use crate::policies::cover;
+use crate::review::ballot::{Ballot, Count};
+use crate::review::comments;
+use crate::review::rulebook::Rulebook;
+use crate::scope::Place;
 use crate::settings::Rules;
 
 #[derive(sqlx::FromRow)]
 struct Locked {
-    state: sqlx::types::Json<RemediationState>,
+    #[sqlx(json)]
+    state: RemediationState,
     is_low_risk: bool,
     has_expired: bool,
     plan_digest: String,
     requested_by: Uuid,
-    approvals_needed: i32,
+    cluster_ids: Vec<Uuid>,
+    #[sqlx(json)]
+    requirements: Vec<Requirement>,
+    #[sqlx(json(nullable))]
+    cover: Option<Cover>,
 }
 
-async fn lock(database: &mut PgConnection, id: Uuid) -> Result<Locked> {
-    sqlx::query_as(
+async fn lock(database: &mut PgConnection, person: &Person, id: Uuid) -> Result<Locked> {
+    let plan: Option<Locked> = sqlx::query_as(
         "SELECT to_jsonb(state) AS state, risk = 'low' AS is_low_risk, expires_at <= clock_timestamp() AS has_expired,
-                plan_digest, requested_by, approvals_needed
+                plan_digest, requested_by, cluster_ids, requirements, cover
          FROM remediations WHERE id = $1 FOR NO KEY UPDATE",
     )
     .bind(id)
     .fetch_optional(database)
-    .await?
-    .ok_or_else(|| Error::not_found(format!("no remediation has the id {id}")))
+    .await?;
+    plan.filter(|plan| plan.cluster_ids.iter().any(|cluster| person.scope.has(*cluster)))
+        .ok_or_else(|| Error::not_found(format!("no remediation has the id {id}")))
 }
 
 /// Approve a plan (approver)
 ///
-/// The requester cannot. A principal counts once, however often it approves.
+/// The requester cannot, nor anyone whose scope lacks one of its clusters. A principal counts once.
 #[utoipa::path(tag = "remediations", request_body = NewApproval, responses(
     (status = CREATED, description = "The approval is counted.", body = Remediation),
     (status = OK, description = "This principal had approved already.", body = Remediation),
@@ -53,38 +66,53 @@ pub async fn approve_remediation(
 ) -> Result<HttpResponse> {
     let id = *id;
     let mut transaction = pool.begin().await?;
-    let plan = lock(&mut transaction, id).await?;
-    let is_own = plan.requested_by == approver.id;
-    if is_own && !(rules.single_operator && plan.is_low_risk) {
-        return Err(Error::forbidden("a remediation must be approved by someone other than its requester"));
+    let mut plan = lock(&mut transaction, &approver, id).await?;
+    let places = Place::with_ids(&mut transaction, &plan.cluster_ids).await?;
+    let closed = match plan.state {
+        RemediationState::Pending if plan.has_expired => Some("has expired".to_owned()),
+        RemediationState::Pending => None,
+        state => Some(format!("is {state}")),
+    };
+    if closed.is_none() {
+        follow_the_rules(&mut transaction, id, &mut plan, &places).await?;
     }
-    if approval.plan_digest != plan.plan_digest {
-        return Err(Error::conflict(
-            "plan_digest is not that of this plan; read the remediation, and approve what it shows",
-        ));
+    let ballot = Ballot {
+        subject: id,
+        what: "remediation",
+        digest: &plan.plan_digest,
+        requested_by: plan.requested_by,
+        admits_requester: rules.single_operator && plan.is_low_risk,
+        places: &places,
+        requirements: &plan.requirements,
+        closed,
+    };
+    let count = ballot.cast(&mut transaction, &approver, &approval).await?;
+    if count == Count::Quorum {
+        let detail = json!({"plan_digest": plan.plan_digest, "requirements": plan.requirements});
+        progress::set_state(&mut transaction, &approver.name, id, RemediationState::Approved, detail).await?;
+        if let Some(terms) = plan.cover {
+            cover::start(&mut transaction, &approver.name, id, terms).await?;
+        }
+        signals::announce_work(&mut transaction, Some(id)).await?;
     }
-    let approvers = sqlx::query_scalar("SELECT principal_id FROM approvals WHERE remediation_id = $1");
-    let approvers: Vec<Uuid> = approvers.bind(id).fetch_all(&mut *transaction).await?;
-    if approvers.contains(&approver.id) {
-        return Ok(HttpResponse::Ok().json(read::one(&mut *transaction, id).await?));
-    }
-    match plan.state.0 {
-        RemediationState::Pending if plan.has_expired => return Err(Error::conflict("the remediation has expired")),
-        RemediationState::Pending => {}
-        state => return Err(Error::conflict(format!("the remediation is {state}, and takes no approval"))),
-    }
-
-    let insert = sqlx::query("INSERT INTO approvals (remediation_id, principal_id) VALUES ($1, $2)");
-    insert.bind(id).bind(approver.id).execute(&mut *transaction).await?;
-    let detail = json!({"plan_digest": plan.plan_digest, "single_operator": is_own});
-    audit::record(&mut transaction, &approver.name, [Entry::new("approval.given", id, detail)]).await?;
-    if approvers.len() as i64 + 1 >= i64::from(plan.approvals_needed) {
-        progress::set_state(&mut transaction, &approver.name, id, RemediationState::Approved, json!({})).await?;
-        signals::announce_work(&mut transaction, id).await?;
-    }
-    let remediation = read::one(&mut *transaction, id).await?;
+    let remediation = read::one(&mut *transaction, &approver.scope, id).await?;
     transaction.commit().await?;
-    Ok(HttpResponse::Created().json(remediation))
+    Ok(if count == Count::Unchanged { HttpResponse::Ok() } else { HttpResponse::Created() }.json(remediation))
+}
+
+/// Rules and labels may have changed since the request.
+async fn follow_the_rules(
+    database: &mut PgConnection,
+    id: Uuid,
+    plan: &mut Locked,
+    places: &[Place],
+) -> sqlx::Result<()> {
+    let risks = sqlx::query_as("SELECT DISTINCT cluster_id, to_jsonb(risk) FROM targets WHERE remediation_id = $1");
+    let risks: Vec<(Uuid, types::Json<Risk>)> = risks.bind(id).fetch_all(&mut *database).await?;
+    let risks: Vec<(Uuid, Risk)> = risks.into_iter().map(|(cluster, risk)| (cluster, risk.0)).collect();
+    Rulebook::load(database).await?.tighten(&mut plan.requirements, plan::stakes(places, &risks, plan.cover.is_some()));
+    let update = sqlx::query("UPDATE remediations SET requirements = $2 WHERE id = $1 AND requirements <> $2");
+    update.bind(id).bind(types::Json(&plan.requirements)).execute(database).await.map(drop)
 }
 
 /// Reject a pending plan (approver)
@@ -96,13 +124,13 @@ pub async fn reject_remediation(
     id: Path<Uuid>,
     Body(why): Body<Withdrawal>,
 ) -> Result<Json<Remediation>> {
-    withdraw(&pool, &approver, *id, RemediationState::Rejected, why).await
+    withdraw_and_show(&pool, &approver, *id, RemediationState::Rejected, why).await
 }
 
 /// Cancel a remediation (its requester, or an approver)
 ///
-/// Targets that a collector has claimed already still run, and get their outcome.
-#[utoipa::path(tag = "remediations", request_body = Withdrawal, responses((status = OK, description = "No more targets are claimed.", body = Remediation)))]
+/// No write begins after this. One that had begun still gets its outcome.
+#[utoipa::path(tag = "remediations", request_body = Withdrawal, responses((status = OK, description = "It writes no more.", body = Remediation)))]
 #[post("/remediations/{id}/cancellation")]
 pub async fn cancel_remediation(
     Operator(person): Operator,
@@ -110,10 +138,10 @@ pub async fn cancel_remediation(
     id: Path<Uuid>,
     Body(why): Body<Withdrawal>,
 ) -> Result<Json<Remediation>> {
-    withdraw(&pool, &person, *id, RemediationState::Cancelled, why).await
+    withdraw_and_show(&pool, &person, *id, RemediationState::Cancelled, why).await
 }
 
-async fn withdraw(
+async fn withdraw_and_show(
     pool: &PgPool,
     person: &Person,
     id: Uuid,
@@ -122,18 +150,42 @@ async fn withdraw(
 ) -> Result<Json<Remediation>> {
     check_text("reason", &why.reason, 2000)?;
     let mut transaction = pool.begin().await?;
-    let plan = lock(&mut transaction, id).await?;
+    withdraw(&mut transaction, person, id, to, &why.reason).await?;
+    let remediation = read::one(&mut *transaction, &person.scope, id).await?;
+    transaction.commit().await?;
+    Ok(Json(remediation))
+}
+
+pub async fn withdraw(
+    database: &mut PgConnection,
+    person: &Person,
+    id: Uuid,
+    to: RemediationState,
+    why: &str,
+) -> Result<()> {
+    let plan = lock(database, person, id).await?;
     if person.role < Role::Approver && person.id != plan.requested_by {
         return Err(Error::forbidden("only its requester or an approver can cancel a remediation"));
     }
-    match plan.state.0 {
-        state if state == to => {}
+    person.scope.check_covers("remediation", plan.cluster_ids)?;
+    match plan.state {
+        state if state == to => Ok(()),
         state if state == RemediationState::Pending || (state.is_live() && to == RemediationState::Cancelled) => {
-            progress::end_early(&mut transaction, &person.name, id, to, json!(why)).await?;
+            Ok(progress::end_early(database, &person.name, id, to, why).await?)
         }
-        state => return Err(Error::conflict(format!("the remediation is {state}, and cannot be {to}"))),
+        state => Err(Error::conflict(format!("the remediation is {state}, and cannot be {to}"))),
     }
-    let remediation = read::one(&mut *transaction, id).await?;
-    transaction.commit().await?;
-    Ok(Json(remediation))
+}
+
+/// Comment on a remediation (operator)
+#[utoipa::path(tag = "remediations", request_body = NewComment, responses((status = CREATED, description = "The comment.", body = Comment)))]
+#[post("/remediations/{id}/comments")]
+pub async fn comment_on_remediation(
+    Operator(author): Operator,
+    pool: Data<PgPool>,
+    id: Path<Uuid>,
+    Body(comment): Body<NewComment>,
+) -> Result<HttpResponse> {
+    lock(&mut *pool.acquire().await?, &author, *id).await?;
+    comments::add(&pool, &author, *id, None, comment).await
 }

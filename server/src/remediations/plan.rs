@@ -1,148 +1,139 @@
-//! Freezes a request to a list of objects, each named by UID and with its risk.
+//! Freezes a list of objects into a remediation. A plan never changes: another one replaces it.
 
-use std::collections::{BTreeMap, HashSet};
-
+use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::json;
-use sha2::{Digest, Sha256};
+use serde_json::{Value, json};
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use unstick_core::api::{NewRemediation, Skipped};
-use unstick_core::finding::{ObjectRef, Offer};
+use unstick_core::api::{Cover, Requirement, Rollout, Skipped};
+use unstick_core::finding::ObjectRef;
 use unstick_core::remedy::{Remedy, Risk};
 use uuid::Uuid;
 
-use crate::http::{Error, Result};
+use crate::audit::{self, Entry};
+use crate::collectors::signals;
+use crate::http::{Error, Result, digest};
+use crate::review::rulebook::Rulebook;
+use crate::scope::Place;
+use crate::settings::Rules;
 
-const MAX_TARGETS: usize = 10_000;
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct PlannedTarget {
-    id: Uuid,
-    cluster_id: Uuid,
-    finding_id: Uuid,
-    object: ObjectRef,
-    risk: Risk,
-    risk_reason: String,
+    pub cluster_id: Uuid,
+    pub finding_id: Option<Uuid>,
+    #[serde(skip)]
+    pub incident_id: Option<Uuid>,
+    pub object: ObjectRef,
+    pub write: String,
+    pub finalizer: Option<String>,
+    pub risk: Risk,
+    pub risk_reason: String,
 }
 
 pub struct Plan {
-    /// In order of cluster and UID, so that equal plans have equal digests.
+    pub id: Uuid,
+    pub remedy: Remedy,
+    pub reason: String,
+    pub rollout: Rollout,
+    pub cover: Option<Cover>,
+    /// Not empty.
     pub targets: Vec<PlannedTarget>,
     pub skipped: Vec<Skipped>,
+    pub requested_by: Uuid,
+    pub replaces: Option<Uuid>,
+    pub origin: Option<Origin>,
 }
 
-#[derive(sqlx::FromRow)]
-struct Candidate {
-    id: Uuid,
-    cluster_id: Uuid,
-    cluster: String,
-    cluster_allows: bool,
-    cause: String,
-    root: Json<ObjectRef>,
-    offers: Json<Vec<Offer>>,
+/// The policy that made a plan.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub policy_id: Uuid,
+    pub ends_at: DateTime<Utc>,
+    /// The policy's approvals are the plan's.
+    pub unattended: bool,
+}
+
+/// Each cluster with each risk that is run in it. A cover lets any risk up to the plan's be run in all of them.
+pub fn stakes<'a>(places: &'a [Place], risks: &[(Uuid, Risk)], has_cover: bool) -> Vec<(&'a Place, Risk)> {
+    let highest = risks.iter().map(|(_, risk)| *risk).max();
+    let all = places.iter().flat_map(|place| [(place, Risk::Low), (place, Risk::High)]);
+    all.filter(|(place, risk)| if has_cover { Some(*risk) <= highest } else { risks.contains(&(place.id, *risk)) })
+        .collect()
 }
 
 impl Plan {
-    pub async fn make(database: &mut PgConnection, request: &NewRemediation) -> Result<Self> {
-        check_incidents(database, &request.incident_ids).await?;
-        let candidates = candidates(database, request).await?;
-        let clusters: Vec<Uuid> = candidates.iter().map(|candidate| candidate.cluster_id).collect();
-        let busy = sqlx::query_as(
-            "SELECT cluster_id, object ->> 'uid' FROM targets WHERE state <> 'done' AND cluster_id = ANY ($1)",
-        );
-        let busy: HashSet<(Uuid, String)> = busy.bind(clusters).fetch_all(database).await?.into_iter().collect();
-
-        let plan = Self::choose(candidates, &request.remedy, &busy);
-        if let Some(first) = plan.skipped.first().filter(|_| !request.skip_ineligible || plan.targets.is_empty()) {
-            let way_out = if plan.targets.is_empty() {
-                "No object is left"
-            } else {
-                "Set skip_ineligible to leave such objects out"
-            };
-            return Err(Error::invalid(format!(
-                "{} of the objects cannot take {}. The first is {} in cluster {}: {}. {way_out}",
-                plan.skipped.len(),
-                request.remedy,
-                first.object,
-                first.cluster,
-                first.reason,
-            )));
-        }
-        match plan.targets.len() {
-            0 => Err(Error::invalid("incident_ids: these incidents have no open findings, so the plan is empty")),
-            count if count > MAX_TARGETS || plan.skipped.len() > MAX_TARGETS => Err(too_large()),
-            _ => Ok(plan),
-        }
-    }
-
-    fn choose(candidates: Vec<Candidate>, remedy: &Remedy, busy: &HashSet<(Uuid, String)>) -> Self {
-        let mut targets = BTreeMap::new();
-        let mut skipped = Vec::new();
-        for Candidate { id, cluster_id, cluster, cluster_allows, cause, root, offers } in candidates {
-            let mut skip = |object, reason| skipped.push(Skipped { cluster: cluster.clone(), object, reason });
-            let offers: Vec<Offer> = offers.0.into_iter().filter(|offer| offer.remedy == *remedy).collect();
-            if offers.is_empty() {
-                skip(root.0, format!("its finding ({cause}) does not offer this remedy"));
-            }
-            for Offer { risk, risk_reason, targets: objects, .. } in offers {
-                for object in objects {
-                    let key = (cluster_id, object.uid.clone());
-                    if !cluster_allows {
-                        skip(
-                            object,
-                            "the UNSTICK_ALLOW of that cluster's collector does not name this remedy".to_owned(),
-                        );
-                    } else if busy.contains(&key) {
-                        skip(object, "it is in another live remediation".to_owned());
-                    } else {
-                        let risk_reason = risk_reason.clone();
-                        targets.insert(
-                            key,
-                            PlannedTarget { id: Uuid::now_v7(), cluster_id, finding_id: id, object, risk, risk_reason },
-                        );
-                    }
-                }
-            }
-        }
-        Self { targets: targets.into_values().collect(), skipped }
-    }
-
     pub fn risk(&self) -> Risk {
         self.targets.iter().map(|target| target.risk).max().unwrap_or(Risk::High)
     }
 
-    pub fn digest(&self, remedy: &Remedy) -> String {
-        let targets: Vec<_> =
-            self.targets.iter().map(|target| (target.cluster_id, &target.object, target.risk)).collect();
-        format!("sha256:{}", hex::encode(Sha256::digest(json!([remedy, targets]).to_string())))
+    /// `detail` goes into the audit log. Returns what the approval rules ask.
+    pub async fn store(
+        mut self,
+        database: &mut PgConnection,
+        rules: &Rules,
+        actor: &str,
+        mut detail: Value,
+    ) -> Result<Vec<Requirement>> {
+        self.targets.sort_by(|a, b| (a.cluster_id, &a.object).cmp(&(b.cluster_id, &b.object)));
+        let policy_id = self.origin.map(|origin| origin.policy_id);
+        let unattended = self.origin.is_some_and(|origin| origin.unattended);
+        let plan_digest = digest(&(&self.remedy, self.rollout, self.cover, policy_id, &self.targets));
+        let risks = distinct(self.targets.iter().map(|target| (target.cluster_id, target.risk)));
+        let cluster_ids = distinct(risks.iter().map(|(cluster, _)| *cluster));
+        let places = Place::with_ids(database, &cluster_ids).await?;
+        let stakes = stakes(&places, &risks, self.cover.is_some());
+        let rulebook = Rulebook::load(database).await?;
+        let requirements = rulebook.requirements(stakes.iter().copied());
+        let with_id = |target: &PlannedTarget| {
+            let mut row = json!(target);
+            row["id"] = json!(Uuid::now_v7());
+            row
+        };
+        sqlx::query(
+            "WITH requested AS (
+                 INSERT INTO remediations (id, state, remedy, risk, reason, rollout, cover, plan_digest, cluster_ids, incident_ids,
+                                           skipped, requirements, policy_id, unattended, replaces, requested_by, expires_at)
+                 VALUES ($1, CASE WHEN $13 THEN 'approved' ELSE 'pending' END, $2, $3, $4, $5, $6, $7, $8, $9,
+                         $10, $11, $12, $13, $14, $15, least(now() + make_interval(secs => $16), $17)))
+             INSERT INTO targets (id, remediation_id, cluster_id, finding_id, object, write, finalizer, risk, risk_reason)
+             SELECT id, $1, cluster_id, finding_id, object, write, finalizer, risk, risk_reason
+             FROM jsonb_populate_recordset(NULL::targets, $18)",
+        )
+        .bind(self.id)
+        .bind(self.remedy.as_str())
+        .bind(self.risk().to_string())
+        .bind(&self.reason)
+        .bind(Json(self.rollout))
+        .bind(self.cover.map(Json))
+        .bind(&plan_digest)
+        .bind(cluster_ids)
+        .bind(distinct(self.targets.iter().filter_map(|target| target.incident_id)))
+        .bind(Json(&self.skipped))
+        .bind(Json(&requirements))
+        .bind(policy_id)
+        .bind(unattended)
+        .bind(self.replaces)
+        .bind(self.requested_by)
+        .bind(rulebook.lifetime(rules.approval_ttl, stakes).as_secs_f64())
+        .bind(self.origin.map(|origin| origin.ends_at))
+        .bind(self.targets.iter().map(with_id).collect::<Value>())
+        .execute(&mut *database)
+        .await
+        .map_err(Error::if_duplicate("one of the objects has just entered another remediation"))?;
+
+        let dangers = self.targets.iter().filter(|target| target.risk == Risk::High).map(|target| &target.risk_reason);
+        let summary = json!({
+            "remedy": self.remedy, "reason": self.reason, "plan_digest": plan_digest, "risk": self.risk(),
+            "targets": self.targets.len(), "policy": policy_id, "unattended": unattended,
+        });
+        detail["request"]["risk_reasons"] = json!(distinct(dangers).into_iter().take(20).collect::<Vec<_>>());
+        summary.as_object().into_iter().flatten().for_each(|(name, value)| detail[name] = value.clone());
+        audit::record(database, actor, [Entry::new("remediation.requested", self.id, detail)]).await?;
+        signals::announce_work(database, Some(self.id)).await?;
+        Ok(requirements)
     }
 }
 
-fn too_large() -> Error {
-    Error::invalid(format!("the plan is over the limit of {MAX_TARGETS} objects; request fewer incidents at once"))
-}
-
-async fn check_incidents(database: &mut PgConnection, ids: &[Uuid]) -> Result<()> {
-    let unknown =
-        sqlx::query_scalar("SELECT id FROM unnest($1::uuid[]) id EXCEPT SELECT id FROM incidents WHERE id = ANY ($1)");
-    match unknown.bind(ids).fetch_optional(database).await? {
-        Some::<Uuid>(id) => Err(Error::invalid(format!("incident_ids: no incident has the id {id}"))),
-        None => Ok(()),
-    }
-}
-
-async fn candidates(database: &mut PgConnection, request: &NewRemediation) -> Result<Vec<Candidate>> {
-    let candidates: Vec<Candidate> = sqlx::query_as(
-        "SELECT f.id, f.cluster_id, c.name AS cluster, (c.status -> 'allow' ? $2) IS TRUE AS cluster_allows, f.cause,
-                f.report -> 'object' AS root, coalesce(f.report -> 'remedies', '[]') AS offers
-         FROM findings f JOIN clusters c ON c.id = f.cluster_id
-         WHERE f.incident_id = ANY ($1) AND f.resolved_at IS NULL ORDER BY f.id LIMIT $3",
-    )
-    .bind(&request.incident_ids)
-    .bind(request.remedy.as_str())
-    .bind(MAX_TARGETS as i64 + 1)
-    .fetch_all(database)
-    .await?;
-    if candidates.len() > MAX_TARGETS { Err(too_large()) } else { Ok(candidates) }
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    Vec::from_iter(std::collections::BTreeSet::from_iter(items))
 }

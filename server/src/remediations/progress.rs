@@ -2,15 +2,14 @@
 //!
 //! Except where it says otherwise, a function here expects its caller to hold the remediation's lock.
 
-use std::convert::Infallible;
-use std::time::Duration;
-
 use serde_json::{Value, json};
-use sqlx::{PgConnection, PgPool};
+use sqlx::PgConnection;
 use unstick_core::api::{Outcome, RemediationState};
 use uuid::Uuid;
 
 use crate::audit::{self, Entry};
+use crate::collectors::signals;
+use crate::policies::counts;
 
 pub async fn lock(database: &mut PgConnection, remediations: &[Uuid]) -> sqlx::Result<()> {
     let lock = sqlx::query("SELECT FROM remediations WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE");
@@ -40,52 +39,91 @@ pub async fn finish(
     outcome: Outcome,
     detail: Option<&str>,
 ) -> sqlx::Result<()> {
-    let finished: Vec<(Uuid, Uuid, Value)> = sqlx::query_as(
+    if targets.is_empty() {
+        return Ok(());
+    }
+    let finished: Vec<(Uuid, Uuid, Uuid, bool, Value)> = sqlx::query_as(
         "UPDATE targets SET state = 'done', outcome = $2, detail = coalesce($3, detail), deadline = NULL
          WHERE id = ANY ($1) AND state <> 'done'
-         RETURNING remediation_id, cluster_id, jsonb_build_object('target', id, 'object', object, 'detail', detail)",
+         RETURNING id, remediation_id, cluster_id, finding_id IS NULL,
+                   jsonb_build_object('target', id, 'object', object, 'write', write, 'risk', risk, 'detail', detail)",
     )
     .bind(targets)
     .bind(outcome.to_string())
     .bind(detail)
     .fetch_all(&mut *database)
     .await?;
-    let entry = |(remediation, cluster, detail)| {
+    let of_retention: Vec<Uuid> =
+        finished.iter().filter_map(|(id, _, _, has_no_finding, _)| has_no_finding.then_some(*id)).collect();
+    counts::add(database, &of_retention).await?;
+    let entry = |(_, remediation, cluster, _, detail)| {
         Entry::new(format!("target.{outcome}"), remediation, detail).in_cluster(cluster)
     };
     audit::record(database, actor, finished.into_iter().map(entry)).await
 }
 
-/// Ends those of the remediations that are running and have no target left.
+#[derive(sqlx::FromRow)]
+struct Score {
+    id: Uuid,
+    failures: i64,
+    max_failures: i64,
+    canary_failed: bool,
+    waiting: i64,
+    under_way: i64,
+    all_free: bool,
+}
+
+/// Halts those of the running remediations that have failed too often, ends those that have no target left,
+/// and lets the next wave of the others begin.
 pub async fn conclude(database: &mut PgConnection, actor: &str, remediations: &[Uuid]) -> sqlx::Result<()> {
-    let ended: Vec<(Uuid, bool)> = sqlx::query_as(
-        "SELECT id, NOT EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND outcome NOT IN ('freed', 'gone'))
-         FROM remediations r
-         WHERE id = ANY ($1) AND state = 'running'
-           AND NOT EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state IN ('queued', 'claimed', 'written'))",
+    let scores: Vec<Score> = sqlx::query_as(
+        "SELECT r.id, (r.rollout -> 'max_failures')::bigint AS max_failures,
+                count(*) FILTER (WHERE t.outcome IN ('failed', 'still-stuck')) AS failures,
+                count(*) FILTER (WHERE t.outcome IN ('failed', 'still-stuck') AND t.wave = 0) > 0 AS canary_failed,
+                count(*) FILTER (WHERE t.state = 'queued') AS waiting,
+                count(*) FILTER (WHERE t.state IN ('claimed', 'written')) AS under_way,
+                count(*) FILTER (WHERE t.outcome NOT IN ('freed', 'gone')) = 0 AS all_free
+         FROM remediations r JOIN targets t ON t.remediation_id = r.id
+         WHERE r.id = ANY ($1) AND r.state = 'running' GROUP BY r.id",
     )
     .bind(remediations)
     .fetch_all(&mut *database)
     .await?;
-    for (id, all_free) in ended {
-        let state = if all_free { RemediationState::Succeeded } else { RemediationState::Failed };
-        set_state(database, actor, id, state, json!({})).await?;
+    for Score { id, failures, max_failures, canary_failed, waiting, under_way, all_free } in scores {
+        if canary_failed || failures > max_failures {
+            let halt = sqlx::query("UPDATE remediations SET halted_at = clock_timestamp() WHERE id = $1");
+            halt.bind(id).execute(&mut *database).await?;
+            let why = match canary_failed {
+                true => "it halted, since its canary failed or stayed stuck".to_owned(),
+                false => format!("it halted, since more than {max_failures} targets failed or stayed stuck"),
+            };
+            end_early(database, actor, id, RemediationState::Failed, &why).await?;
+        } else if waiting + under_way == 0 {
+            let state = if all_free { RemediationState::Succeeded } else { RemediationState::Failed };
+            set_state(database, actor, id, state, json!({})).await?;
+        } else if under_way == 0 {
+            signals::announce_work(database, Some(id)).await?;
+        }
     }
     Ok(())
 }
 
-/// Rejects, cancels or expires a remediation. Targets already with a collector still get their outcome.
+/// Rejects, cancels, expires or halts a remediation. A target whose write has begun still gets its own outcome.
 pub async fn end_early(
     database: &mut PgConnection,
     actor: &str,
     id: Uuid,
     state: RemediationState,
-    detail: Value,
+    why: &str,
 ) -> sqlx::Result<()> {
-    set_state(database, actor, id, state, detail).await?;
-    let queued = sqlx::query_scalar("SELECT id FROM targets WHERE remediation_id = $1 AND state = 'queued'");
-    let queued: Vec<Uuid> = queued.bind(id).fetch_all(&mut *database).await?;
-    finish(database, actor, &queued, Outcome::NotRun, Some(&format!("the remediation was {state} first"))).await
+    set_state(database, actor, id, state, json!({"reason": why})).await?;
+    let unbegun = sqlx::query_scalar(
+        "WITH noted AS (UPDATE remediations SET note = $2 WHERE id = $1)
+         SELECT id FROM targets WHERE remediation_id = $1 AND state IN ('queued', 'claimed') AND begun_at IS NULL",
+    );
+    let unbegun: Vec<Uuid> = unbegun.bind(id).bind(why).fetch_all(&mut *database).await?;
+    let ending = if state == RemediationState::Failed { "halted".to_owned() } else { format!("was {state}") };
+    finish(database, actor, &unbegun, Outcome::NotRun, Some(&format!("the remediation {ending} first"))).await
 }
 
 /// Success is the problem being seen to clear. The caller holds the cluster's lock, and no other.
@@ -103,61 +141,4 @@ pub async fn findings_cleared(database: &mut PgConnection, actor: &str, findings
     lock(database, &remediations).await?;
     finish(database, actor, &targets, Outcome::Freed, None).await?;
     conclude(database, actor, &remediations).await
-}
-
-/// Applies what the passing of time decides. Any number of replicas may run it at once.
-pub async fn sweep_for_ever(pool: &PgPool, verify_within: Duration) -> Infallible {
-    loop {
-        if let Err(error) = sweep(pool, verify_within).await {
-            tracing::warn!("cannot sweep remediations: {error}");
-        }
-        tokio::time::sleep(Duration::from_secs(2)).await;
-    }
-}
-
-async fn sweep(pool: &PgPool, verify_within: Duration) -> sqlx::Result<()> {
-    let due: Vec<Uuid> = sqlx::query_scalar(
-        "SELECT id FROM remediations WHERE state IN ('pending', 'approved', 'running') AND expires_at <= now()
-         UNION SELECT remediation_id FROM targets WHERE deadline <= now()",
-    )
-    .fetch_all(pool)
-    .await?;
-    for id in due {
-        let mut transaction = pool.begin().await?;
-        lock(&mut transaction, &[id]).await?;
-        sweep_one(&mut transaction, id, verify_within).await?;
-        transaction.commit().await?;
-    }
-    Ok(())
-}
-
-async fn sweep_one(database: &mut PgConnection, id: Uuid, verify_within: Duration) -> sqlx::Result<()> {
-    let has_expired = sqlx::query_scalar(
-        "SELECT state IN ('pending', 'approved', 'running') AND expires_at <= now()
-                AND EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state = 'queued')
-         FROM remediations r WHERE id = $1",
-    );
-    if has_expired.bind(id).fetch_one(&mut *database).await? {
-        end_early(database, audit::SERVER, id, RemediationState::Expired, json!({})).await?;
-    }
-
-    let abandoned = sqlx::query_scalar(
-        "SELECT id FROM targets WHERE remediation_id = $1 AND state = 'claimed' AND deadline <= now()
-         EXCEPT SELECT id FROM claimable_targets WHERE remediation_id = $1",
-    );
-    let abandoned: Vec<Uuid> = abandoned.bind(id).fetch_all(&mut *database).await?;
-    let unknown = "the collector claimed it and gave no result, so the write may or may not have been made";
-    finish(database, audit::SERVER, &abandoned, Outcome::Failed, Some(unknown)).await?;
-
-    // Only a collector that was watching all along, and has spoken since, can vouch that nothing cleared.
-    let still_stuck = sqlx::query_scalar(
-        "SELECT t.id FROM targets t JOIN clusters c ON c.id = t.cluster_id
-         WHERE t.remediation_id = $1 AND t.state = 'written'
-           AND c.observing_since IS NOT NULL
-           AND c.last_seen_at > greatest(t.deadline, c.observing_since + make_interval(secs => $2))",
-    );
-    let still_stuck: Vec<Uuid> =
-        still_stuck.bind(id).bind(verify_within.as_secs_f64()).fetch_all(&mut *database).await?;
-    finish(database, audit::SERVER, &still_stuck, Outcome::StillStuck, None).await?;
-    conclude(database, audit::SERVER, &[id]).await
 }

@@ -1,24 +1,77 @@
 use actix_web::get;
 use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
+use serde_json::Value;
 use sqlx::{PgExecutor, PgPool};
-use unstick_core::api::{Page, Remediation, RemediationState, RemediationSummary};
+use unstick_core::api::{DryRunResult, Page, Remediation, RemediationState, RemediationSummary};
+use unstick_core::remedy::{Remedy, Risk};
 use utoipa::IntoParams;
 use uuid::Uuid;
 
+use super::plan::distinct;
 use crate::auth::Viewer;
-use crate::http::{Filters, Listing, Paging, Result};
+use crate::http::{Error, Filters, Listing, Paging, Result};
+use crate::scope::Scope;
 
-const FROM: &str = "remediations r, LATERAL (
-    SELECT (SELECT name FROM principals WHERE id = r.requested_by) AS requested_by,
-           (SELECT coalesce(jsonb_agg(jsonb_build_object('principal', p.name, 'at', a.at) ORDER BY a.at), '[]')
-            FROM approvals a JOIN principals p ON p.id = a.principal_id WHERE a.remediation_id = r.id) AS approvals) people";
+const MAX_WARNINGS: usize = 20;
 
-pub async fn one(database: impl PgExecutor<'_>, id: Uuid) -> Result<Remediation> {
-    let item = "to_jsonb(r) || to_jsonb(people) || jsonb_build_object('targets', (
+const FROM: &str = "remediations r, LATERAL (SELECT
+    (SELECT name FROM principals WHERE id = r.requested_by) AS requested_by,
+    approvals_of(CASE WHEN r.unattended THEN r.policy_id ELSE r.id END) AS approvals,
+    (SELECT max((needed -> 'quorum')::int) FROM jsonb_array_elements(r.requirements) needed) AS approvals_needed,
+    (SELECT jsonb_object_agg(stage, count) FROM (
+        SELECT coalesce(outcome, state) AS stage, count(*) FROM targets WHERE remediation_id = r.id GROUP BY 1) s) AS progress,
+    coalesce(r.note, (
+        SELECT CASE WHEN bool_or(c.id IN (SELECT id FROM frozen_clusters)) THEN 'some targets wait for a freeze to be lifted'
+                    WHEN bool_or(c.stale_at <= now() OR c.observing_since IS NULL)
+                    THEN 'some targets wait for a cluster that is stale or blind' END
+        FROM clusters c WHERE r.state IN ('pending', 'approved', 'running')
+          AND c.id IN (SELECT cluster_id FROM targets WHERE remediation_id = r.id AND state <> 'done'))) AS note) more";
+
+/// A plan can be seen by whoever can see one of its clusters.
+fn listing(item: &'static str, scope: &Scope) -> Listing {
+    Listing::new(item, FROM, "r.id").filter("r.cluster_ids &&", scope.ids())
+}
+
+pub async fn one(database: impl PgExecutor<'_>, scope: &Scope, id: Uuid) -> Result<Remediation> {
+    let item = "to_jsonb(r) || to_jsonb(more) || jsonb_build_object('warnings', '[]'::jsonb, 'comments', comments_on(r.id), 'targets', (
         SELECT jsonb_agg(to_jsonb(t) || jsonb_build_object('cluster', c.name) ORDER BY t.id)
         FROM targets t JOIN clusters c ON c.id = t.cluster_id WHERE t.remediation_id = r.id))";
-    Listing::new(item, FROM, "r.id").one(database, "remediation", id).await
+    let mut remediation: Remediation = listing(item, scope).one(database, "remediation", id).await?;
+    let all = remediation.targets.len();
+    remediation.targets.retain(|target| scope.has_name(&target.cluster));
+    remediation.skipped.retain(|skipped| scope.has_name(&skipped.cluster));
+    remediation.warnings = warnings(&remediation, all - remediation.targets.len());
+    Ok(remediation)
+}
+
+fn warnings(Remediation { summary, targets, .. }: &Remediation, hidden: usize) -> Vec<String> {
+    let bypass = (summary.remedy == Remedy::ReleaseViaStatus).then(|| {
+        "This plan goes past admission rules that the owners of these clusters have set. It sends the write that a \
+         webhook or policy refuses to the status subresource, which those rules do not match."
+            .to_owned()
+    });
+    let cover = summary.cover.map(|cover| {
+        format!(
+            "For {} after its approval, the same write is also made with no further approval on up to {} new findings \
+             of these incidents and their recurrences.",
+            cover.lasts, cover.max_objects
+        )
+    });
+    let counted = |count: usize, what: &str| (count > 0).then(|| format!("Targets that {what}: {count}."));
+    let dry_runs = targets.iter().filter(|_| summary.state == RemediationState::Pending);
+    let dry_runs: Vec<_> = dry_runs.map(|target| target.dry_run.as_ref().map(|dry_run| dry_run.result)).collect();
+    let with = |result| dry_runs.iter().filter(|own| **own == result).count();
+    let counts = [
+        counted(hidden, "are in clusters outside your scope, and not shown"),
+        counted(with(None), "have had no dry run yet"),
+        counted(with(Some(DryRunResult::Refused)), "the guard refused in the dry run"),
+        counted(with(Some(DryRunResult::Failed)), "the API server refused in the dry run"),
+    ];
+    let dangers = distinct(targets.iter().filter(|target| target.risk == Risk::High).map(|target| &target.risk_reason));
+    let more = counted(dangers.len().saturating_sub(MAX_WARNINGS), "give yet other reasons for high risk, at least");
+    let dangers = dangers.into_iter().take(MAX_WARNINGS).map(|reason| format!("High risk: {reason}."));
+    bypass.into_iter().chain(cover).chain(dangers).chain(more).chain(counts.into_iter().flatten()).collect()
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -26,6 +79,11 @@ pub async fn one(database: impl PgExecutor<'_>, id: Uuid) -> Result<Remediation>
 #[into_params(parameter_in = Query)]
 pub struct RemediationFilters {
     state: Option<RemediationState>,
+    /// A cluster's name.
+    cluster: Option<String>,
+    incident_id: Option<Uuid>,
+    policy_id: Option<Uuid>,
+    unattended: Option<bool>,
 }
 
 /// List remediations, newest first
@@ -34,20 +92,45 @@ pub struct RemediationFilters {
 ))]
 #[get("/remediations")]
 pub async fn list_remediations(
-    _: Viewer,
+    Viewer(caller): Viewer,
     pool: Data<PgPool>,
     Filters(filters): Filters<RemediationFilters>,
     paging: Paging,
 ) -> Result<Json<Page<RemediationSummary>>> {
-    Listing::new("to_jsonb(r) - 'skipped' || to_jsonb(people)", FROM, "r.id")
+    listing("to_jsonb(r) - 'skipped' || to_jsonb(more)", &caller.scope)
         .filter("r.state =", filters.state.map(|state| state.to_string()))
+        .only(filters.cluster.as_ref().is_some_and(|name| !caller.scope.has_name(name)).then_some("false"))
+        .matching("(SELECT id FROM clusters WHERE name = $) = ANY (r.cluster_ids)", filters.cluster)
+        .matching("r.incident_ids @> ARRAY[$]", filters.incident_id)
+        .filter("r.policy_id =", filters.policy_id)
+        .filter("r.unattended =", filters.unattended)
         .page::<Uuid, _>(&**pool, &paging)
         .await
 }
 
-/// Show a remediation, with each target and its outcome
+/// Show a remediation, with each target, its dry run and its outcome
 #[utoipa::path(tag = "remediations", responses((status = OK, description = "The remediation.", body = Remediation)))]
 #[get("/remediations/{id}")]
-pub async fn get_remediation(_: Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Remediation>> {
-    one(&**pool, *id).await.map(Json)
+pub async fn get_remediation(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>) -> Result<Json<Remediation>> {
+    one(&**pool, &caller.scope, *id).await.map(Json)
+}
+
+/// Show the redacted copy of a target that was saved before its write
+#[utoipa::path(tag = "remediations", responses((status = OK, description = "The Pod or Job, less what may be secret.", body = Object)))]
+#[get("/remediations/{id}/targets/{target}/copy")]
+pub async fn get_saved_copy(
+    Viewer(caller): Viewer,
+    pool: Data<PgPool>,
+    path: Path<(Uuid, Uuid)>,
+) -> Result<Json<Value>> {
+    let (id, target) = *path;
+    let copy: Option<(Uuid, Value)> = sqlx::query_as(
+        "SELECT t.cluster_id, k.object FROM targets t JOIN copies k ON k.target_id = t.id WHERE t.remediation_id = $1 AND t.id = $2",
+    )
+    .bind(id)
+    .bind(target)
+    .fetch_optional(&**pool)
+    .await?;
+    let copy = copy.filter(|(cluster, _)| caller.scope.has(*cluster)).map(|(_, object)| Json(object));
+    copy.ok_or_else(|| Error::not_found(format!("remediation {id} has no target {target} whose write was begun")))
 }

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::cause::Cause;
-use crate::diagnosis::finalizer::{FOREGROUND, ORPHAN};
+use crate::diagnosis::finalizer::ORPHAN;
 use crate::diagnosis::{Absence, Case};
 use crate::finding::{Finding, ObjectRef};
-use crate::guard::{self, Ruling, Write};
+use crate::guard::{self, Order, Ruling, Write};
 use crate::lookup::{FreeingWrite, Probe};
-use crate::view::{Kind, TRACKING_FINALIZER};
+use crate::remedy::Remedy;
+use crate::view::Kind;
 
 const FORCE: &str = "--grace-period=0 --force";
 
@@ -33,13 +34,6 @@ pub(super) fn of(case: Case<'_>, finding: &Finding, write: Option<&Probe>) -> Ve
         Cause::ContainerKillFailing | Cause::VolumeTeardownStalled | Cause::NodeUnreachable => {
             vec![format!("kubectl describe {node}")]
         }
-        Cause::ForeignFinalizer => [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect(),
-        // Not `orphan`, without which the dependents meant to be kept would be deleted, and not while one is left.
-        Cause::ForegroundDeletionStalled => {
-            let is_foreground = |probe: &&Probe| probe.write == FreeingWrite::RemoveFinalizer(FOREGROUND.to_owned());
-            let write = write.filter(is_foreground).filter(|_| case.dependents(&object.uid).next().is_none());
-            [describe].into_iter().chain(write.map(|write| by_hand(case, write))).collect()
-        }
         Cause::PodCrashLooping => {
             [kubectl("logs", object, "--all-containers --previous")].into_iter().chain(give_up).collect()
         }
@@ -50,11 +44,10 @@ pub(super) fn of(case: Case<'_>, finding: &Finding, write: Option<&Probe>) -> Ve
         | Cause::PodUnschedulable
         | Cause::PodCannotStart
         | Cause::PodCreationRefused => [describe].into_iter().chain(give_up).collect(),
-        Cause::JobControllerStalled => vec![nudge(object)],
         Cause::CronJobBlocked => checks
             .chain([kubectl("patch", object, r#"--subresource=status --type=merge -p '{"status":{"active":null}}'"#)])
             .collect(),
-        Cause::Unexplained => vec![describe],
+        Cause::ForeignFinalizer | Cause::ForegroundDeletionStalled | Cause::Unexplained => vec![describe],
         _ => Vec::new(),
     };
     first.into_iter().chain(remedies(case, finding)).collect()
@@ -75,10 +68,14 @@ fn give_up(case: Case<'_>, root: &ObjectRef) -> Option<String> {
 /// The writes of the offered remedies, for someone who makes them by hand.
 fn remedies(case: Case<'_>, finding: &Finding) -> Vec<String> {
     let mut commands = Vec::new();
-    for (offer, target) in
-        finding.remedies.iter().flat_map(|offer| offer.targets.iter().map(move |target| (offer, target)))
-    {
-        let Ruling::Allowed(clearance) = guard::check(case, &offer.remedy, &target.uid) else { continue };
+    // Giving a Job up has its own command, with a caution. Behind admission, no real write is advised.
+    let offers = finding
+        .remedies
+        .iter()
+        .filter(|offer| offer.remedy != Remedy::DeleteJob && finding.cause != Cause::AdmissionBlocked);
+    for (offer, target) in offers.flat_map(|offer| offer.targets.iter().map(move |target| (offer, target))) {
+        let order = Order { remedy: &offer.remedy, uid: &target.uid, finalizer: offer.finalizer.as_deref() };
+        let Ruling::Allowed(clearance) = guard::check(case, order) else { continue };
         if clearance.write == Write::MarkFailed {
             commands.push(kubectl(
                 "patch",
@@ -87,7 +84,8 @@ fn remedies(case: Case<'_>, finding: &Finding) -> Vec<String> {
             ));
         }
         commands.push(match clearance.write {
-            Write::ReleaseFinalizer => remove_finalizer(case, target, TRACKING_FINALIZER),
+            Write::RemoveFinalizer(name) => remove_finalizer(case, target, &name),
+            Write::RemoveViaStatus(_) => continue,
             Write::NudgeJob => nudge(&finding.object),
             Write::MarkFailed | Write::ForceDelete => kubectl("delete", target, FORCE),
             Write::DeleteInBackground => kubectl("delete", target, "--cascade=background"),

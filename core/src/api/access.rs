@@ -1,0 +1,83 @@
+//! Principals and their tokens.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::ClusterSelector;
+
+/// Each role may do what those before it may. An `operator` requests, and an `approver` also approves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    Viewer,
+    Operator,
+    Approver,
+    Admin,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPrincipal {
+    #[schema(min_length = 1, max_length = 200)]
+    pub name: String,
+    pub role: Role,
+    /// The only clusters that it can see or act on. An admin always has the whole fleet.
+    #[serde(default)]
+    pub clusters: ClusterSelector,
+}
+
+/// Fields that are left out stay as they are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PrincipalChange {
+    pub role: Option<Role>,
+    pub clusters: Option<ClusterSelector>,
+    /// None of a disabled principal's tokens work.
+    pub disabled: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Principal {
+    pub id: Uuid,
+    pub name: String,
+    pub role: Role,
+    pub clusters: ClusterSelector,
+    pub disabled: bool,
+    pub created_at: DateTime<Utc>,
+}
+
+/// Something new, with its token. The token is shown only here.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct WithToken<T> {
+    #[serde(flatten)]
+    pub created: T,
+    pub token: String,
+    pub token_expires_at: Option<DateTime<Utc>>,
+}
+
+/// Names a principal or a cluster.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewToken {
+    pub principal: Option<String>,
+    pub cluster: Option<String>,
+    /// Without it, a principal's token lasts as long as the server's settings allow, and a cluster's does not expire.
+    pub expires_at: Option<DateTime<Utc>>,
+}
+
+/// What is known of a token. The token itself is not stored.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Token {
+    pub id: Uuid,
+    pub principal: Option<String>,
+    pub cluster: Option<String>,
+    /// Null where the server made it.
+    pub created_by: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub expires_at: Option<DateTime<Utc>>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}

@@ -1,0 +1,65 @@
+//! Incidents, and what people note on them.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_with::rust::double_option;
+use strum::Display;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::cause::{Cause, Severity};
+use crate::finding::Advice;
+
+/// An incident is `superseded` when all its findings have moved to others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum IncidentState {
+    Open,
+    Resolved,
+    Superseded,
+}
+
+/// A cluster's findings that share a cause and a culprit.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Incident {
+    pub id: Uuid,
+    /// The cluster's name.
+    pub cluster: String,
+    pub cause: Cause,
+    pub culprit: Option<String>,
+    pub state: IncidentState,
+    /// The highest among its open findings.
+    pub severity: Severity,
+    /// That of its first finding.
+    pub kubernetes_version: Option<String>,
+    /// Such as `1.22`.
+    pub minor: Option<String>,
+    pub findings: i64,
+    pub open_findings: i64,
+    /// That of one of its findings, an open one if there is any.
+    pub advice: Option<Advice>,
+    pub opened_at: DateTime<Utc>,
+    pub resolved_at: Option<DateTime<Utc>>,
+    /// The cluster's last incident with this cause and culprit.
+    pub recurrence_of: Option<Uuid>,
+    pub acknowledged_by: Option<String>,
+    pub acknowledged_at: Option<DateTime<Utc>>,
+    pub assignee: Option<String>,
+    /// Null once the time has passed. A recurrence inherits it.
+    pub silenced_until: Option<DateTime<Utc>>,
+}
+
+/// Fields that are left out stay as they are, and null clears one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct IncidentChange {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub acknowledged: Option<bool>,
+    /// A principal's name.
+    #[serde(with = "double_option", skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<Option<String>>,
+    /// At most a year ahead.
+    #[serde(with = "double_option", skip_serializing_if = "Option::is_none")]
+    pub silenced_until: Option<Option<DateTime<Utc>>>,
+}

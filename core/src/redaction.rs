@@ -1,0 +1,129 @@
+//! The copy of a Pod or Job that is saved before a write.
+//!
+//! Only the fields listed here are copied, so one that a later Kubernetes adds stays in the cluster.
+
+use serde_json::{Map, Value};
+
+use self::Keep::{Fields, Whole, Word};
+
+/// What to keep of a value, or of each item of a list.
+enum Keep {
+    Whole,
+    /// A `reason` is one word by convention only.
+    Word,
+    /// The names before the list are kept whole.
+    Fields(&'static str, &'static [(&'static str, Keep)]),
+}
+
+const METADATA: Keep = Fields(
+    "name generateName namespace uid resourceVersion generation creationTimestamp deletionTimestamp \
+     deletionGracePeriodSeconds finalizers ownerReferences labels",
+    &[(
+        "annotations",
+        Fields("batch.kubernetes.io/job-completion-index batch.kubernetes.io/cronjob-scheduled-timestamp", &[]),
+    )],
+);
+const NAME: Keep = Fields("name", &[]);
+const CONTAINER: Keep = Fields(
+    "name image imagePullPolicy restartPolicy resources",
+    &[("env", NAME), ("volumeMounts", Fields("name readOnly", &[]))],
+);
+const VOLUME: Keep = Fields(
+    "name persistentVolumeClaim emptyDir",
+    &[("configMap", NAME), ("secret", Fields("secretName", &[])), ("csi", Fields("driver", &[]))],
+);
+const POD_SPEC_FIELDS: &str = "nodeName nodeSelector tolerations restartPolicy schedulerName schedulingGates \
+    priorityClassName serviceAccountName activeDeadlineSeconds terminationGracePeriodSeconds";
+const POD_SPEC: Keep =
+    Fields(POD_SPEC_FIELDS, &[("containers", CONTAINER), ("initContainers", CONTAINER), ("volumes", VOLUME)]);
+const CONDITION: Keep = Fields("type status lastTransitionTime", &[("reason", Word)]);
+const RUN: Keep = Fields("exitCode signal startedAt finishedAt", &[("reason", Word)]);
+const STATE: Keep = Fields("", &[("waiting", RUN), ("running", RUN), ("terminated", RUN)]);
+const CONTAINER_STATUS: Keep = Fields("name ready started restartCount", &[("state", STATE), ("lastState", STATE)]);
+const POD_STATUS: Keep = Fields(
+    "phase startTime qosClass",
+    &[
+        ("reason", Word),
+        ("conditions", CONDITION),
+        ("containerStatuses", CONTAINER_STATUS),
+        ("initContainerStatuses", CONTAINER_STATUS),
+    ],
+);
+const POD: Keep = Fields("apiVersion kind", &[("metadata", METADATA), ("spec", POD_SPEC), ("status", POD_STATUS)]);
+
+const JOB_SPEC: Keep = Fields(
+    "parallelism completions completionMode backoffLimit backoffLimitPerIndex maxFailedIndexes activeDeadlineSeconds \
+     ttlSecondsAfterFinished suspend managedBy podReplacementPolicy podFailurePolicy successPolicy selector",
+    &[("template", Fields("", &[("metadata", METADATA), ("spec", POD_SPEC)]))],
+);
+const JOB_STATUS: Keep = Fields(
+    "startTime completionTime active ready terminating succeeded failed completedIndexes failedIndexes \
+     uncountedTerminatedPods",
+    &[("conditions", CONDITION)],
+);
+const JOB: Keep = Fields("apiVersion kind", &[("metadata", METADATA), ("spec", JOB_SPEC), ("status", JOB_STATUS)]);
+
+pub fn redacted_copy(object: &Value) -> Value {
+    copy(object, if object["kind"] == "Job" { &JOB } else { &POD }).unwrap_or_default()
+}
+
+fn copy(value: &Value, keep: &Keep) -> Option<Value> {
+    let fields = |fields: &Map<String, Value>, rule: &dyn Fn(&str) -> Option<&'static Keep>| {
+        let kept = fields.iter().filter_map(|(name, field)| Some((name.clone(), copy(field, rule(name)?)?)));
+        Some(Value::Object(kept.collect()))
+    };
+    match (value, keep) {
+        (Value::Array(items), _) => Some(items.iter().filter_map(|item| copy(item, keep)).collect()),
+        (Value::Object(all), Whole) => fields(all, &|_| Some(&Whole)),
+        (Value::Object(all), Fields(whole, parts)) => fields(all, &|name| {
+            let part = || parts.iter().find(|(known, _)| *known == name).map(|(_, keep)| keep);
+            whole.split(' ').any(|known| known == name).then_some(&Whole).or_else(part)
+        }),
+        // Postgres can store no NUL.
+        (Value::String(text), Whole) => Some(text.replace('\0', "").into()),
+        (_, Whole) => Some(value.clone()),
+        (Value::String(text), Word) => {
+            (text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphabetic())).then(|| value.clone())
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_copy_keeps_what_identifies_and_explains_and_nothing_that_can_hold_a_secret() {
+        let metadata = json!({
+            "name": "a", "finalizers": ["x/y"], "labels": {"team": "data"}, "managedFields": [{"manager": "MARKER"}],
+            "annotations": {"MARKER": "MARKER", "name": "MARKER", "batch.kubernetes.io/job-completion-index": "3"},
+        });
+        let container = json!({
+            "name": "c", "image": "work:1", "command": ["MARKER"], "args": ["MARKER"], "workingDir": "MARKER",
+            "env": [{"name": "PASSWORD", "value": "MARKER"}], "livenessProbe": {"exec": {"command": ["MARKER"]}},
+            "lifecycle": {"preStop": {"httpGet": {"httpHeaders": [{"name": "MARKER", "value": "MARKER"}]}}},
+        });
+        let volume = json!({"name": "v", "csi": {"driver": "d", "volumeAttributes": {"name": "MARKER"}}});
+        let spec = json!({"containers": [container], "ephemeralContainers": [container], "volumes": [volume], "new": "MARKER"});
+        let ended = json!({"terminated": {"exitCode": 1, "reason": "Error", "message": "MARKER"}});
+        let status = json!({
+            "reason": "saw MARKER", "message": "MARKER", "containerStatuses": [{"name": "c", "state": ended}],
+            "conditions": [{"type": "Failed", "message": "MARKER"}],
+        });
+        let pod = redacted_copy(&json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": status}));
+        let template = json!({"template": {"metadata": metadata, "spec": spec}, "backoffLimit": 6});
+        let job = redacted_copy(&json!({"kind": "Job", "metadata": metadata, "spec": template, "status": status}));
+        assert!(!format!("{pod}{job}").contains("MARKER"), "{pod}{job}");
+
+        assert_eq!(pod["spec"]["containers"], json!([{"name": "c", "image": "work:1", "env": [{"name": "PASSWORD"}]}]));
+        assert_eq!(
+            pod["status"]["containerStatuses"][0]["state"],
+            json!({"terminated": {"exitCode": 1, "reason": "Error"}})
+        );
+        assert_eq!(pod["metadata"]["annotations"], json!({"batch.kubernetes.io/job-completion-index": "3"}));
+        assert_eq!((&job["spec"]["template"]["spec"], &job["metadata"]["finalizers"]), (&pod["spec"], &json!(["x/y"])));
+    }
+}

@@ -1,0 +1,59 @@
+use actix_web::get;
+use actix_web::web::{Data, Json};
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+use sqlx::PgPool;
+use unstick_core::api::{AuditEntry, Page};
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use crate::auth::Viewer;
+use crate::http::{Filters, Listing, Paging, Result};
+use crate::scope::Scope;
+
+#[derive(Clone, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct AuditFilters {
+    actor: Option<String>,
+    /// Such as `remediation.approved`, or `remediation` for every action that begins so.
+    action: Option<String>,
+    /// The id of a principal, cluster, incident, remediation, policy, approval rule or freeze.
+    subject: Option<Uuid>,
+    /// A cluster's name. The requests and approvals of its remediations are included.
+    cluster: Option<String>,
+    /// Inclusive, such as `2025-03-01T00:00:00Z`.
+    since: Option<DateTime<Utc>>,
+    /// Exclusive.
+    until: Option<DateTime<Utc>>,
+}
+
+pub fn listing(scope: &Scope, filters: AuditFilters) -> Listing {
+    Listing::new("to_jsonb(a) || jsonb_build_object('cluster', c.name)", super::WITH_CLUSTER, "a.id")
+        .matching(
+            "a.cluster_id = ANY ($) OR a.subject IN (SELECT id FROM remediations WHERE cluster_ids <@ $)",
+            scope.ids(),
+        )
+        .filter("a.actor =", filters.actor)
+        .matching("a.action = $ OR starts_with(a.action, $ || '.')", filters.action)
+        .filter("a.subject =", filters.subject)
+        .matching(
+            "c.name = $ OR (a.cluster_id IS NULL AND a.subject IN (
+                 SELECT r.id FROM remediations r JOIN clusters own ON own.id = ANY (r.cluster_ids) WHERE own.name = $))",
+            filters.cluster,
+        )
+        .filter("a.at >=", filters.since)
+        .filter("a.at <", filters.until)
+}
+
+/// List the audit log, newest first
+#[utoipa::path(tag = "audit", params(AuditFilters, Paging), responses((status = OK, description = "A page of entries.", body = Page<AuditEntry>)))]
+#[get("/audit")]
+pub async fn list_audit(
+    Viewer(caller): Viewer,
+    pool: Data<PgPool>,
+    Filters(filters): Filters<AuditFilters>,
+    paging: Paging,
+) -> Result<Json<Page<AuditEntry>>> {
+    listing(&caller.scope, filters).page::<i64, _>(&**pool, &paging).await
+}

@@ -1,0 +1,91 @@
+//! What the passing of time decides: expiry, leases that have run out, and writes that freed nothing.
+
+use std::time::Duration;
+
+use serde_json::json;
+use sqlx::{PgConnection, PgPool};
+use unstick_core::api::{Outcome, RemediationState};
+use uuid::Uuid;
+
+use super::progress::{conclude, end_early, finish, lock};
+use crate::audit::{self, Entry, SERVER};
+use crate::collectors::signals;
+
+pub async fn sweep(pool: &PgPool, verify_within: Duration) -> sqlx::Result<()> {
+    let due: Vec<Uuid> = sqlx::query_scalar(
+        "SELECT id FROM remediations WHERE state IN ('pending', 'approved', 'running') AND expires_at <= now()
+         UNION SELECT remediation_id FROM targets WHERE deadline <= now()",
+    )
+    .fetch_all(pool)
+    .await?;
+    for id in due {
+        let mut transaction = pool.begin().await?;
+        lock(&mut transaction, &[id]).await?;
+        expire(&mut transaction, id).await?;
+        take_back_claims(&mut transaction, id).await?;
+        give_up_on_writes(&mut transaction, id, verify_within).await?;
+        conclude(&mut transaction, SERVER, &[id]).await?;
+        transaction.commit().await?;
+    }
+    Ok(())
+}
+
+/// A plan whose every write has begun has not been cut short, and ends by its outcomes.
+async fn expire(database: &mut PgConnection, id: Uuid) -> sqlx::Result<()> {
+    let expired: Option<bool> = sqlx::query_scalar(
+        "SELECT state = 'pending' FROM remediations r
+         WHERE id = $1 AND state IN ('pending', 'approved', 'running') AND expires_at <= now()
+           AND EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state IN ('queued', 'claimed') AND begun_at IS NULL)",
+    )
+    .bind(id)
+    .fetch_optional(&mut *database)
+    .await?;
+    let Some(was_pending) = expired else { return Ok(()) };
+    let why =
+        if was_pending { "it was not approved in time" } else { "its approval expired before every target had run" };
+    end_early(database, SERVER, id, RemediationState::Expired, why).await
+}
+
+async fn take_back_claims(database: &mut PgConnection, id: Uuid) -> sqlx::Result<()> {
+    let hopeless: Vec<(Uuid, bool)> = sqlx::query_as(
+        "SELECT t.id, t.begun_at IS NOT NULL FROM targets t JOIN remediations r ON r.id = t.remediation_id
+         WHERE r.id = $1 AND t.state = 'claimed' AND t.deadline <= now()
+           AND (t.claims >= 10 OR r.state <> 'running' OR r.expires_at <= now())",
+    )
+    .bind(id)
+    .fetch_all(&mut *database)
+    .await?;
+    for (target, was_begun) in hopeless {
+        let detail = match was_begun {
+            true => "the collector had leave to write and gave no result, so the write may or may not have been made",
+            false => "the collector claimed it ten times, and never came to write; its log says why",
+        };
+        finish(database, SERVER, &[target], Outcome::Failed, Some(detail)).await?;
+    }
+    // With no write begun, its place in the wave can go to a cluster that is there to take it.
+    let returned: Vec<(Uuid, Uuid)> = sqlx::query_as(
+        "UPDATE targets SET state = 'queued', wave = NULL, action_id = NULL, claimed_at = NULL, deadline = NULL
+         WHERE remediation_id = $1 AND state = 'claimed' AND deadline <= now() AND begun_at IS NULL RETURNING id, cluster_id",
+    )
+    .bind(id)
+    .fetch_all(&mut *database)
+    .await?;
+    if !returned.is_empty() {
+        signals::announce_work(database, Some(id)).await?;
+    }
+    let entry = |(target, cluster)| Entry::new("target.requeued", id, json!({"target": target})).in_cluster(cluster);
+    audit::record(database, SERVER, returned.into_iter().map(entry)).await
+}
+
+/// Only a collector that was watching all along, and has spoken since, can vouch that nothing cleared.
+async fn give_up_on_writes(database: &mut PgConnection, id: Uuid, verify_within: Duration) -> sqlx::Result<()> {
+    let still_stuck = sqlx::query_scalar(
+        "SELECT t.id FROM targets t JOIN clusters c ON c.id = t.cluster_id
+         WHERE t.remediation_id = $1 AND t.state = 'written'
+           AND c.observing_since IS NOT NULL
+           AND c.last_seen_at > greatest(t.deadline, c.observing_since + make_interval(secs => $2))",
+    );
+    let still_stuck: Vec<Uuid> =
+        still_stuck.bind(id).bind(verify_within.as_secs_f64()).fetch_all(&mut *database).await?;
+    finish(database, SERVER, &still_stuck, Outcome::StillStuck, None).await
+}

@@ -1,0 +1,156 @@
+//! The two calls around each write: leave to make it, and its result.
+
+use actix_web::web::{Data, Json, Path};
+use actix_web::{HttpResponse, post};
+use serde_json::json;
+use sqlx::{PgConnection, PgPool};
+use unstick_core::api::Outcome;
+use unstick_core::protocol::{TargetResult, WriteIntent, WritePermit, WriteResult};
+use uuid::Uuid;
+
+use super::claims::TARGETS_PER_ACTION;
+use super::progress;
+use crate::audit::{self, Entry};
+use crate::auth::Collector;
+use crate::collectors::sessions;
+use crate::freezes;
+use crate::http::{Body, CollectorBody, Error, Result};
+use crate::settings::Rules;
+
+const MAX_DETAIL_CHARS: usize = 1000;
+
+/// Ask leave to write, and save the object's redacted copy
+///
+/// Leave is given only to the live session, for a target under its lease, while the approval holds and no freeze does.
+#[utoipa::path(tag = "collector", request_body = WriteIntent, responses((status = OK, description = "The answer.", body = WritePermit)))]
+#[post("/collector/sessions/{session}/writes")]
+pub async fn begin_write(
+    collector: Collector,
+    pool: Data<PgPool>,
+    session: Path<Uuid>,
+    Body(intent): CollectorBody<WriteIntent>,
+) -> Result<Json<WritePermit>> {
+    let WriteIntent { action_id, target_id, copy } = intent;
+    let mut transaction = pool.begin().await?;
+    freezes::hold_off(&mut transaction).await?;
+    sessions::lock(&mut transaction, &collector, *session).await?;
+    let remediations = lock_owners(&mut transaction, &collector, &[target_id]).await?;
+    let granted = sqlx::query(
+        "UPDATE targets SET begun_at = coalesce(begun_at, clock_timestamp())
+         WHERE id = (SELECT id FROM writable_targets
+                     WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed' AND deadline > clock_timestamp())",
+    );
+    let granted = granted.bind(target_id).bind(collector.cluster_id).bind(action_id);
+    let granted = granted.execute(&mut *transaction).await?.rows_affected() == 1;
+    if granted {
+        let save = sqlx::query("INSERT INTO copies (target_id, object) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        save.bind(target_id).bind(copy).execute(&mut *transaction).await?;
+        let entry = Entry::new("target.begun", remediations[0], json!({"target": target_id, "action": action_id}));
+        audit::record(&mut transaction, &collector.actor(), [entry.in_cluster(collector.cluster_id)]).await?;
+    } else {
+        // Being stopped by a freeze must not use up the target's claims.
+        sqlx::query(
+            "UPDATE targets SET deadline = now(), claims = claims - 1
+             WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed' AND deadline > clock_timestamp()",
+        )
+        .bind(target_id)
+        .bind(collector.cluster_id)
+        .bind(action_id)
+        .execute(&mut *transaction)
+        .await?;
+    }
+    transaction.commit().await?;
+    Ok(Json(WritePermit { granted }))
+}
+
+async fn lock_owners(database: &mut PgConnection, collector: &Collector, targets: &[Uuid]) -> sqlx::Result<Vec<Uuid>> {
+    let owners =
+        sqlx::query_scalar("SELECT DISTINCT remediation_id FROM targets WHERE id = ANY ($1) AND cluster_id = $2");
+    let remediations: Vec<Uuid> = owners.bind(targets).bind(collector.cluster_id).fetch_all(&mut *database).await?;
+    progress::lock(database, &remediations).await.map(|()| remediations)
+}
+
+/// Bounds the results, and returns the remediations that they belong to.
+pub async fn lock_for_results(
+    database: &mut PgConnection,
+    collector: &Collector,
+    results: &mut [TargetResult],
+) -> Result<Vec<Uuid>> {
+    if results.len() > TARGETS_PER_ACTION {
+        return Err(Error::invalid(format!("expected at most {TARGETS_PER_ACTION} results")));
+    }
+    results.iter_mut().for_each(|result| result.detail = result.detail.chars().take(MAX_DETAIL_CHARS).collect());
+    // A finding that clears at this moment must see the target as written, or be seen by it as cleared.
+    sqlx::query("SELECT FROM clusters WHERE id = $1 FOR NO KEY UPDATE")
+        .bind(collector.cluster_id)
+        .execute(&mut *database)
+        .await?;
+    let targets: Vec<Uuid> = results.iter().map(|result| result.target_id).collect();
+    Ok(lock_owners(database, collector, &targets).await?)
+}
+
+/// Report what came of an action's targets
+///
+/// A result for a target that has one, or that was claimed again since, changes nothing.
+#[utoipa::path(tag = "collector", request_body = Vec<TargetResult>, responses((status = NO_CONTENT, description = "The results are stored.")))]
+#[post("/collector/actions/{action}/results")]
+pub async fn report_results(
+    collector: Collector,
+    pool: Data<PgPool>,
+    rules: Data<Rules>,
+    action: Path<Uuid>,
+    Body(mut results): CollectorBody<Vec<TargetResult>>,
+) -> Result<HttpResponse> {
+    let mut transaction = pool.begin().await?;
+    let remediations = lock_for_results(&mut transaction, &collector, &mut results).await?;
+    for result in results {
+        take_result(&mut transaction, &collector, &rules, *action, result).await?;
+    }
+    progress::conclude(&mut transaction, &collector.actor(), &remediations).await?;
+    transaction.commit().await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn take_result(
+    database: &mut PgConnection,
+    collector: &Collector,
+    rules: &Rules,
+    action: Uuid,
+    result: TargetResult,
+) -> sqlx::Result<()> {
+    let TargetResult { target_id, result, detail } = result;
+    // The root may have cleared and come back since the request, as a finding with another id.
+    let claimed: Option<(Uuid, bool, Option<Uuid>)> = sqlx::query_as(
+        "SELECT t.remediation_id, f.id IS NOT NULL, open.id FROM targets t LEFT JOIN findings f ON f.id = t.finding_id
+         LEFT JOIN findings open ON open.cluster_id = f.cluster_id AND open.uid = f.uid AND open.resolved_at IS NULL
+         WHERE t.id = $1 AND t.cluster_id = $2 AND t.action_id = $3 AND t.state = 'claimed'",
+    )
+    .bind(target_id)
+    .bind(collector.cluster_id)
+    .bind(action)
+    .fetch_optional(&mut *database)
+    .await?;
+    let Some((remediation, has_finding, open_finding)) = claimed else { return Ok(()) };
+    let outcome = match result {
+        WriteResult::Gone => Outcome::Gone,
+        WriteResult::Refused => Outcome::Refused,
+        WriteResult::Failed => Outcome::Failed,
+        WriteResult::Written if !has_finding => Outcome::StillStuck,
+        WriteResult::Written | WriteResult::Deleted if open_finding.is_none() => Outcome::Freed,
+        WriteResult::Written | WriteResult::Deleted => {
+            sqlx::query(
+                "UPDATE targets SET state = 'written', detail = $2, deadline = now() + make_interval(secs => $3),
+                     finding_id = $4 WHERE id = $1",
+            )
+            .bind(target_id)
+            .bind(&detail)
+            .bind(rules.verify_within.as_secs_f64())
+            .bind(open_finding)
+            .execute(&mut *database)
+            .await?;
+            let entry = Entry::new("target.written", remediation, json!({"target": target_id, "detail": detail}));
+            return audit::record(database, &collector.actor(), [entry.in_cluster(collector.cluster_id)]).await;
+        }
+    };
+    progress::finish(database, &collector.actor(), &[target_id], outcome, Some(&detail)).await
+}

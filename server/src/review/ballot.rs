@@ -1,0 +1,157 @@
+//! Takes approvals and counts them. Principals are counted, and never tokens.
+
+use serde_json::json;
+use sqlx::PgConnection;
+use unstick_core::api::{ClusterSelector, NewApproval, Requirement};
+use uuid::Uuid;
+
+use crate::audit::{self, Entry};
+use crate::auth::Person;
+use crate::http::{Error, Result, check_text};
+use crate::scope::Place;
+
+/// A plan or a policy under review. The caller holds its lock.
+pub struct Ballot<'a> {
+    pub subject: Uuid,
+    /// `remediation` or `policy`.
+    pub what: &'static str,
+    pub digest: &'a str,
+    pub requested_by: Uuid,
+    /// The `single-operator` setting is on, and the risk is low.
+    pub admits_requester: bool,
+    pub places: &'a [Place],
+    pub requirements: &'a [Requirement],
+    /// Why it takes no approval now, if so.
+    pub closed: Option<String>,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Count {
+    /// This principal had approved already.
+    Unchanged,
+    Short,
+    Quorum,
+}
+
+/// Someone who has approved, as they stand now.
+#[derive(sqlx::FromRow)]
+pub struct Voter {
+    id: Uuid,
+    pub name: String,
+    #[sqlx(json)]
+    clusters: ClusterSelector,
+    can_approve: bool,
+    gave_reason: bool,
+}
+
+impl Voter {
+    pub async fn of(database: &mut PgConnection, subject: Uuid) -> sqlx::Result<Vec<Self>> {
+        sqlx::query_as(
+            "SELECT p.id, p.name, p.clusters, p.role IN ('approver', 'admin') AND NOT p.disabled AS can_approve,
+                    a.reason IS NOT NULL AS gave_reason
+             FROM approvals a JOIN principals p ON p.id = a.principal_id WHERE a.subject = $1 ORDER BY a.at",
+        )
+        .bind(subject)
+        .fetch_all(database)
+        .await
+    }
+
+    pub fn answers_for(&self, place: &Place) -> bool {
+        place.is_in(&self.clusters)
+    }
+}
+
+fn admits(requirement: &Requirement, name: &str) -> bool {
+    requirement.approvers.is_empty() || requirement.approvers.contains(name)
+}
+
+pub fn are_met(requirements: &[Requirement], voters: &[&Voter]) -> bool {
+    requirements.iter().all(|requirement| {
+        let counts =
+            |voter: &&&Voter| admits(requirement, &voter.name) && (voter.gave_reason || !requirement.reason_required);
+        voters.iter().filter(counts).count() >= usize::from(requirement.quorum)
+    })
+}
+
+/// Refuses at once what nobody could ever approve.
+pub fn check_attainable(requirements: &[Requirement], requester: &str, admits_requester: bool) -> Result<()> {
+    let is_short = |requirement: &&Requirement| {
+        let others = requirement.approvers.iter().filter(|name| admits_requester || *name != requester).count();
+        !requirement.approvers.is_empty() && others < usize::from(requirement.quorum)
+    };
+    match requirements.iter().find(is_short) {
+        Some(Requirement { rule, quorum, .. }) => Err(Error::invalid(format!(
+            "approval rule {:?} needs {quorum} of its approvers, and without you it has too few; have someone else ask",
+            rule.as_deref().unwrap_or_default()
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl Ballot<'_> {
+    pub async fn cast(&self, database: &mut PgConnection, approver: &Person, approval: &NewApproval) -> Result<Count> {
+        self.check(approver, approval)?;
+        let earlier = Voter::of(database, self.subject).await?.into_iter().find(|voter| voter.id == approver.id);
+        // One that has no reason may be given again with one, in case a rule has since come to ask for it.
+        let is_repeat =
+            earlier.is_some_and(|voter| voter.gave_reason || approval.reason.is_none() || self.closed.is_some());
+        match &self.closed {
+            Some(_) if is_repeat => return Ok(Count::Unchanged),
+            Some(why) => return Err(Error::conflict(format!("the {} {why}, and takes no approval", self.what))),
+            None => {}
+        }
+        if !is_repeat {
+            sqlx::query(
+                "INSERT INTO approvals (subject, principal_id, reason) VALUES ($1, $2, $3)
+                 ON CONFLICT (subject, principal_id) DO UPDATE SET reason = $3",
+            )
+            .bind(self.subject)
+            .bind(approver.id)
+            .bind(&approval.reason)
+            .execute(&mut *database)
+            .await?;
+            let is_own = approver.id == self.requested_by;
+            let detail = json!({"plan_digest": self.digest, "reason": approval.reason, "single_operator": is_own});
+            audit::record(database, &approver.name, [Entry::new("approval.given", self.subject, detail)]).await?;
+        }
+        let voters = Voter::of(database, self.subject).await?;
+        Ok(match are_met(self.requirements, &voters.iter().filter(|voter| self.counts(voter)).collect::<Vec<_>>()) {
+            true => Count::Quorum,
+            false if is_repeat => Count::Unchanged,
+            false => Count::Short,
+        })
+    }
+
+    fn counts(&self, voter: &Voter) -> bool {
+        voter.can_approve
+            && (voter.id != self.requested_by || self.admits_requester)
+            && self.places.iter().all(|place| voter.answers_for(place))
+    }
+
+    fn check(&self, approver: &Person, approval: &NewApproval) -> Result<()> {
+        let what = self.what;
+        approval.reason.as_ref().map(|reason| check_text("reason", reason, 2000)).transpose()?;
+        approver.scope.check_covers(what, self.places.iter().map(|place| place.id))?;
+        if approver.id == self.requested_by && !self.admits_requester {
+            return Err(Error::forbidden(format!("a {what} must be approved by someone other than its requester")));
+        }
+        let own: Vec<_> = self.requirements.iter().filter(|requirement| admits(requirement, &approver.name)).collect();
+        if own.is_empty() {
+            return Err(Error::forbidden(format!(
+                "the approval rules of this {what} name other approvers; see its requirements"
+            )));
+        }
+        if approval.plan_digest != self.digest {
+            return Err(Error::conflict(format!(
+                "plan_digest is not that of this {what}; read it, and approve what it shows"
+            )));
+        }
+        match own.iter().find(|requirement| requirement.reason_required && approval.reason.is_none()) {
+            Some(Requirement { rule, .. }) => Err(Error::invalid(format!(
+                "reason: approval rule {:?} asks each approver for one",
+                rule.as_deref().unwrap_or_default()
+            ))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Works out what the approval rules ask of a write in some clusters.
+
+use std::time::Duration;
+
+use sqlx::PgConnection;
+use sqlx::types::Json;
+use unstick_core::api::{ApprovalRule, Requirement};
+use unstick_core::remedy::Risk;
+
+use crate::scope::Place;
+
+pub struct Rulebook(Vec<ApprovalRule>);
+
+impl Rulebook {
+    pub async fn load(database: &mut PgConnection) -> sqlx::Result<Self> {
+        let rules: Vec<Json<ApprovalRule>> =
+            sqlx::query_scalar("SELECT rule FROM approval_rules ORDER BY id").fetch_all(database).await?;
+        Ok(Self(rules.into_iter().map(|rule| rule.0).collect()))
+    }
+
+    /// Each rule that matches some stake, and `None` with the risk of each stake that none does.
+    fn matches<'a>(&self, stakes: impl IntoIterator<Item = (&'a Place, Risk)>) -> Vec<(Option<&ApprovalRule>, Risk)> {
+        let of_stake = |(place, risk): (&Place, Risk)| {
+            let fits = |rule: &&ApprovalRule| rule.risk.is_none_or(|own| own == risk) && place.is_in(&rule.clusters);
+            let rules: Vec<_> = self.0.iter().filter(fits).map(|rule| (Some(rule), risk)).collect();
+            if rules.is_empty() { vec![(None, risk)] } else { rules }
+        };
+        stakes.into_iter().flat_map(of_stake).collect()
+    }
+
+    /// Adds what the rules ask now to what was asked before, so a change of the rules never eases a pending review.
+    pub fn tighten<'a>(
+        &self,
+        requirements: &mut Vec<Requirement>,
+        stakes: impl IntoIterator<Item = (&'a Place, Risk)>,
+    ) {
+        for (rule, risk) in self.matches(stakes) {
+            let requirement = match rule {
+                Some(ApprovalRule { name, quorum, approvers, reason_required, .. }) => Requirement {
+                    rule: Some(name.clone()),
+                    quorum: *quorum,
+                    approvers: approvers.clone(),
+                    reason_required: *reason_required,
+                },
+                None => by_default(risk),
+            };
+            if !requirements.contains(&requirement) {
+                requirements.push(requirement);
+            }
+        }
+        if requirements.contains(&by_default(Risk::High)) {
+            requirements.retain(|requirement| *requirement != by_default(Risk::Low));
+        }
+        if requirements.is_empty() {
+            requirements.push(by_default(Risk::Low));
+        }
+    }
+
+    pub fn requirements<'a>(&self, stakes: impl IntoIterator<Item = (&'a Place, Risk)>) -> Vec<Requirement> {
+        let mut requirements = Vec::new();
+        self.tighten(&mut requirements, stakes);
+        requirements
+    }
+
+    /// The shortest that any stake is given.
+    pub fn lifetime<'a>(&self, usual: Duration, stakes: impl IntoIterator<Item = (&'a Place, Risk)>) -> Duration {
+        let of_stake = |stake| self.matches([stake]).into_iter().filter_map(|(rule, _)| rule?.expires_after).min();
+        stakes.into_iter().map(|stake| of_stake(stake).map_or(usual, |period| period.duration())).min().unwrap_or(usual)
+    }
+}
+
+fn by_default(risk: Risk) -> Requirement {
+    Requirement {
+        rule: None,
+        quorum: if risk == Risk::Low { 1 } else { 2 },
+        approvers: Default::default(),
+        reason_required: false,
+    }
+}
