@@ -4,6 +4,7 @@
 //! streams the objects out of each part, and [`redaction`] makes up for what was blanked out.
 
 mod document;
+pub mod manifest;
 mod redaction;
 mod text;
 

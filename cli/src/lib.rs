@@ -5,5 +5,6 @@ pub mod explain;
 pub mod files;
 pub mod known_issues;
 pub mod output;
+pub mod policy;
 pub mod scan;
 mod source;

@@ -14,6 +14,7 @@ enum Command {
     Scan(unstick::scan::Arguments),
     Explain(unstick::explain::Arguments),
     KnownIssues(unstick::known_issues::Arguments),
+    Policy(unstick::policy::Arguments),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -23,6 +24,7 @@ async fn main() -> ExitCode {
         Command::Scan(arguments) => unstick::scan::run(arguments).await,
         Command::Explain(arguments) => unstick::explain::run(arguments).await,
         Command::KnownIssues(arguments) => unstick::known_issues::run(arguments),
+        Command::Policy(arguments) => unstick::policy::run(arguments).await,
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("unstick: {}", unstick::output::plain(&format!("{error:#}")));

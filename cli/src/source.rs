@@ -1,4 +1,4 @@
-//! The flags that say where objects come from and how they are judged, shared by `scan` and `explain`.
+//! The flags that say where objects come from and how they are judged, shared by every command that needs no server.
 
 use std::path::PathBuf;
 use std::time::Duration;

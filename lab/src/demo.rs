@@ -70,7 +70,7 @@ pub async fn run(keep: bool) -> Result<()> {
     }
     show_clusters(&planes, &staged).await?;
 
-    step("Still open: the webhook. It would refuse Unstick's write too, so there is advice and no remedy");
+    step("Still open: the webhook. It would refuse Unstick's plain write too, so the advice is for its owner");
     let left = server.admin.findings(OPEN).await?;
     ensure!(left.len() == planes.len(), "{} findings are left, and not one in each cluster", left.len());
     let first = left.iter().min_by_key(|finding| &finding.cluster).context("no finding is left")?;

@@ -41,6 +41,13 @@ impl Journal {
         self.collector_calls(|entry| is_write(entry) && !is_dry_run(entry))
     }
 
+    /// Those of its real writes in a namespace that the API server accepted, such as `patch pods`.
+    pub fn collector_changes(&self, namespace: &str) -> Vec<String> {
+        let is_accepted = |entry: &Value| entry["responseStatus"]["code"].as_u64().is_some_and(|code| code < 300);
+        let calls = self.collector_calls(|entry| is_write(entry) && !is_dry_run(entry) && is_accepted(entry));
+        calls.iter().filter_map(|call| call.strip_suffix(&format!(" {namespace}"))).map(str::to_owned).collect()
+    }
+
     pub fn collector_dry_runs(&self) -> Vec<String> {
         self.collector_calls(is_dry_run)
     }

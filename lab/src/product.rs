@@ -96,10 +96,21 @@ impl Server {
         Self::run(command, folder).await
     }
 
-    pub async fn run(mut command: Command, folder: Scratch) -> Result<Self> {
+    /// Another server on this one's database.
+    pub async fn replica(&self) -> Result<Self> {
+        let mut command = Programs::dev().await?.command("unstick-server");
+        command.env("DATABASE_URL", self.database_url()?);
+        Self::run_with_token(command, Scratch::new("replica")?, self.admin_token.clone()).await
+    }
+
+    pub async fn run(command: Command, folder: Scratch) -> Result<Self> {
+        Self::run_with_token(command, folder, Uuid::new_v4().to_string()).await
+    }
+
+    async fn run_with_token(mut command: Command, folder: Scratch, admin_token: String) -> Result<Self> {
         unstick_process::install_tls_provider();
         let address = format!("127.0.0.1:{}", free_port());
-        let (url, admin_token) = (format!("http://{address}"), Uuid::new_v4().to_string());
+        let url = format!("http://{address}");
         command.env("UNSTICK_LISTEN", address).env("UNSTICK_ADMIN_TOKEN", &admin_token);
         let admin = Client::new(&url, &admin_token)?;
         let process = Self::launch(&mut command, &folder, &admin).await?;

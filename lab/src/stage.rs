@@ -54,6 +54,10 @@ impl Scene {
             spec["template"] = pod_template();
         }
         api.create(&api::jobs(name), json!({"metadata": {"name": "work"}, "spec": spec})).await?;
+        Self::of_first_pod(api, name).await
+    }
+
+    pub async fn of_first_pod(api: &Api, name: &str) -> Result<Self> {
         let pod = until("the Job has a Pod", async || Ok(api.items(&api::pods(name)).await?.pop())).await?;
         Ok(Self::named(api, name, pod["metadata"]["name"].as_str().context("a Pod has a name")?))
     }

@@ -1,8 +1,9 @@
-//! `unstick scan` on files. The lab's tests run it on live clusters.
+//! The commands that need no server, on files. The lab's tests run them on live clusters.
 
 mod cases;
 mod explain;
 mod files;
+mod policy;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

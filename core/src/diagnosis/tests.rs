@@ -54,7 +54,10 @@ fn a_finalizer_is_leaked_once_its_job_is_gone_finished_or_being_deleted() {
 fn a_job_is_not_finished_before_its_final_condition() {
     for early in ["SuccessCriteriaMet", "FailureTarget"] {
         check([pod("Running", 30).with(deleted(20, 60)), job().with(condition(early, true, 20)), node(true)], "");
-        check([pod("Running", 30), job().with(condition(early, true, 20))], "job job-controller-stalled likely");
+        check(
+            [pod("Running", 30), job().with(condition(early, true, 20))],
+            "job job-controller-stalled likely +nudge:low",
+        );
     }
 }
 
@@ -99,7 +102,7 @@ fn a_phase_flip_is_a_finding_on_the_job() {
     // From 1.25 the controller keeps a recorded failure, so only admission can be holding the Pod.
     let drained =
         Cluster::of([pod("Succeeded", 30), job().with(recorded("failed")), webhook("a", "UPDATE", "pods", json!({}))]);
-    assert_eq!(drained.on("v1.30.3").verdict(), "pod admission-blocked likely");
+    assert_eq!(drained.on("v1.30.3").verdict(), "pod admission-blocked likely +release-via-status:high +nudge:low");
     let bystander = pod("Succeeded", 20).with(json!({"metadata": {"name": "other", "uid": "other"}}));
     let finding = Cluster::of([pod("Failed", 30), bystander, job().with(recorded("succeeded"))]).finding();
     assert_eq!(finding.remedies[0].targets.iter().map(|target| &target.name).collect::<Vec<_>>(), ["pod"]);
@@ -153,7 +156,7 @@ fn a_recorded_pod_that_keeps_the_finalizer_names_the_webhooks_that_match() {
     ] {
         assert_eq!(
             held_pod([innocent, namespace.clone()]).verdict(),
-            "pod admission-blocked possible or job-controller-stalled"
+            "pod admission-blocked possible or job-controller-stalled +release-via-status:high +nudge:low"
         );
     }
 }
@@ -166,7 +169,10 @@ fn a_matching_webhook_is_an_alternative_until_it_is_seen_to_be_dead() {
     let doubted = "pod job-finalizer-leaked likely or admission-blocked +release-finalizer:low";
     assert_eq!(behind(json!({}), true), doubted);
     assert_eq!(behind(json!({"failurePolicy": "Ignore"}), false), doubted);
-    assert_eq!(behind(json!({}), false), "pod admission-blocked likely or job-finalizer-leaked");
+    assert_eq!(
+        behind(json!({}), false),
+        "pod admission-blocked likely or job-finalizer-leaked +release-via-status:high"
+    );
     assert_eq!(Cluster::of([pod("Succeeded", 30)]).without(Kind::MutatingWebhookConfiguration).verdict(), doubted);
 }
 
@@ -177,13 +183,16 @@ fn a_refused_probe_confirms_admission_and_an_accepted_one_only_demotes_it() {
         .probed(ProbeResult::Refused { blocker: Blocker::PolicyDenied("strict".into()), audit_id: None });
     assert_eq!(
         (refused.verdict().as_str(), refused.finding().culprit.unwrap().as_str()),
-        ("pod admission-blocked confirmed", "policy/strict")
+        ("pod admission-blocked confirmed +release-via-status:high", "policy/strict")
     );
     assert_eq!(
         held_pod(suspects()).probed(ProbeResult::Accepted).verdict(),
-        "pod admission-blocked possible or job-controller-stalled"
+        "pod admission-blocked possible or job-controller-stalled +nudge:low"
     );
-    assert_eq!(held_pod(suspects()).probed(ProbeResult::Inconclusive).verdict(), "pod admission-blocked likely");
+    assert_eq!(
+        held_pod(suspects()).probed(ProbeResult::Inconclusive).verdict(),
+        "pod admission-blocked likely +release-via-status:high +nudge:low"
+    );
 }
 
 #[test]

@@ -144,3 +144,75 @@ fn deleting_a_finished_job_is_high_risk_if_a_claim_goes_or_it_may_come_back() {
     high(Cluster::of([old().with(argo.clone()).with(json!({"spec": {"ttlSecondsAfterFinished": 0}}))]), "Argo CD");
     assert_refused(delete(Cluster::of([old().with(argo)])), "GitOps");
 }
+
+#[test]
+fn only_the_finalizer_that_is_diagnosed_is_removed_and_never_orphan() {
+    let holding = |names: Value| json!({"metadata": {"finalizers": names}});
+    let done = || job().with(condition("Complete", true, 600));
+    let remove = |objects: Vec<Value>, uid, name| {
+        Cluster::of(objects).ruling_on_finalizer(Remedy::RemoveFinalizer, uid, Some(name))
+    };
+    let kept = |minutes| done().with(deleted(minutes, 0)).with(holding(json!(["example.com/keep"])));
+    assert_allowed(
+        remove(vec![kept(60)], "job", "example.com/keep"),
+        removal("example.com/keep"),
+        Risk::High,
+        "is skipped",
+    );
+    assert_refused(remove(vec![kept(1)], "job", "example.com/keep"), "threshold");
+    assert_eq!(remove(vec![kept(60)], "job", "example.com/other"), Ruling::Unneeded);
+    assert_refused(
+        remove(vec![done().with(holding(json!(["example.com/keep"])))], "job", "example.com/keep"),
+        "not being deleted",
+    );
+    assert_refused(remove(vec![kept(60).with(holding(json!(["orphan"])))], "job", "orphan"), "meant to be kept");
+    assert_refused(
+        remove(vec![pod("Succeeded", 60).with(deleted(60, 0)), job()], "pod", TRACKING_FINALIZER),
+        "release-finalizer",
+    );
+    assert_refused(
+        remove(vec![done().with(in_foreground(60)), pod("Succeeded", 600)], "job", "foregroundDeletion"),
+        "a Pod that it waits for",
+    );
+    assert_refused(Cluster::of([kept(60)]).ruling(Remedy::RemoveFinalizer, "job"), "no finalizer was named");
+}
+
+#[test]
+fn going_past_admission_is_high_risk_and_keeps_the_plain_guard() {
+    let via_status = |job| {
+        Cluster::of([pod("Succeeded", 60), job]).ruling_on_finalizer(
+            Remedy::ReleaseViaStatus,
+            "pod",
+            Some(TRACKING_FINALIZER),
+        )
+    };
+    let write = Write::RemoveViaStatus(TRACKING_FINALIZER.to_owned());
+    assert_allowed(
+        via_status(job().with(recorded("succeeded"))),
+        write,
+        Risk::High,
+        "past the cluster owner's admission rules",
+    );
+    assert_refused(via_status(job()), "has not recorded");
+}
+
+#[test]
+fn a_job_is_nudged_only_if_stalled_and_given_up_only_if_none_of_it_is_at_work() {
+    let rule = |remedy, objects: Vec<Value>| Cluster::of(objects).ruling(remedy, "job");
+    assert_allowed(rule(Remedy::Nudge, vec![pod("Succeeded", 60), job()]), Write::NudgeJob, Risk::Low, "try again");
+    assert_refused(rule(Remedy::Nudge, vec![pod("Running", 600), job()]), "neither stalled nor blocked");
+
+    let waiting = json!([{"name": "main", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]);
+    let unstartable = |minutes| pod("Pending", minutes).with(json!({"status": {"containerStatuses": waiting}}));
+    let nightly = job().with(owned_by("batch/v1", "CronJob", "nightly"));
+    assert_allowed(
+        rule(Remedy::DeleteJob, vec![unstartable(60), nightly]),
+        Write::DeleteInBackground,
+        Risk::High,
+        "starts a missed run at once",
+    );
+    let working = pod("Running", 60).with(json!({"metadata": {"name": "other", "uid": "other"}}));
+    assert_refused(rule(Remedy::DeleteJob, vec![unstartable(60), working, job()]), "still at work");
+    assert_refused(rule(Remedy::DeleteJob, vec![pod("Pending", 60), job()]), "not known to be unable");
+    assert_refused(rule(Remedy::DeleteJob, vec![job().with(condition("Failed", true, 60))]), "has finished");
+}

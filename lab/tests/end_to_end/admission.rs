@@ -3,6 +3,7 @@
 use serde_json::json;
 use unstick_core::api::FleetFinding;
 use unstick_core::cause::Cause;
+use unstick_core::remedy::Remedy;
 use unstick_lab::kubelet;
 use unstick_lab::stage::{MARKER, Scene};
 use unstick_lab::wait::until_true;
@@ -49,7 +50,8 @@ async fn every_blocker(version: &'static str) {
 async fn proven(fleet: &Fleet, scene: &Scene, culprit: &str, words: &str) -> FleetFinding {
     let found = fleet.confirmed(scene, Cause::AdmissionBlocked).await;
     let finding = &found.finding;
-    assert_eq!((finding.culprit.as_deref(), finding.remedies.len()), (Some(culprit), 0));
+    assert_eq!(finding.culprit.as_deref(), Some(culprit));
+    assert!(finding.remedies.iter().all(|offer| [Remedy::ReleaseViaStatus, Remedy::Nudge].contains(&offer.remedy)));
     assert!(
         finding.evidence.iter().any(|evidence| evidence.fact.contains("was refused") && evidence.fact.contains(words)),
         "{finding:?}"

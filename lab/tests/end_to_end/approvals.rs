@@ -1,42 +1,17 @@
 //! From a request to its outcomes, against the real server.
 
-use serde_json::json;
-use unstick_core::api::{FleetFinding, NewRemediation, Outcome, Remediation, RemediationState, Role, TargetState};
+use reqwest::Method;
+use serde_json::{Value, json};
+use unstick::client::Client;
+use unstick_core::api::{NewRemediation, Outcome, Remediation, RemediationState, Role, TargetState};
 use unstick_core::remedy::Remedy;
-use unstick_lab::product::{Server, Settings};
-use unstick_lab::wait::until_true;
+
+use unstick_lab::wait::{until, until_true};
 
 use crate::support::{
-    People, Puppet, cleared, database, everything_stored, finding_on, outcomes, refusal, run_sql, stuck,
+    Desk, Edit, Puppet, assert_refusal, cleared, everything_stored, finding_on, leaks, outcomes, refusal, run_sql,
+    stuck,
 };
-
-struct Desk {
-    server: Server,
-    people: People,
-    puppet: Puppet,
-}
-
-impl Desk {
-    async fn open(settings: Settings<'_>) -> Self {
-        let server = Server::start(settings).await.unwrap();
-        Self { people: People::of(&server).await, puppet: Puppet::enrol(&server, "a").await, server }
-    }
-
-    /// A finding in an incident of its own.
-    async fn finding(&mut self, uid: &str, risk: &str) -> FleetFinding {
-        self.puppet.send(&[stuck(uid, json!({"risk": risk, "culprit": uid}))]).await;
-        finding_on(&self.server, uid).await
-    }
-
-    async fn plan(&mut self, uid: &str, risk: &str) -> Remediation {
-        let finding = self.finding(uid, risk).await;
-        self.people.request(Remedy::ReleaseFinalizer, &[&finding]).await.unwrap()
-    }
-
-    async fn now(&self, plan: &Remediation) -> Remediation {
-        self.server.admin.remediation(plan.summary.id).await.unwrap()
-    }
-}
 
 #[tokio::test]
 async fn nothing_can_be_claimed_until_others_have_approved_that_very_plan() {
@@ -69,6 +44,7 @@ async fn success_is_the_finding_being_seen_to_clear() {
     let plan = desk.plan("freed", "low").await;
     desk.people.approve(&plan).await;
     let action = desk.puppet.claim().await;
+    assert!(desk.puppet.has_leave(&action).await);
     desk.puppet.report(&action, "written").await;
     let written = desk.now(&plan).await;
     assert_eq!((written.summary.state, written.targets[0].state), (RemediationState::Running, TargetState::Written));
@@ -91,13 +67,12 @@ async fn success_is_the_finding_being_seen_to_clear() {
         "first remediation.approved",
         "collector:a remediation.running",
         "collector:a action.claimed",
+        "collector:a target.begun",
         "collector:a target.written",
         "collector:a target.freed",
         "collector:a remediation.succeeded",
     ];
     assert_eq!(trail, expected);
-    let erased = sqlx::query("DELETE FROM audit").execute(&mut database(&desk.server).await).await;
-    assert!(erased.unwrap_err().to_string().contains("append-only"));
 
     let plan = desk.plan("stubborn", "low").await;
     desk.people.approve(&plan).await;
@@ -118,7 +93,11 @@ async fn a_target_whose_collector_died_is_offered_again_and_ends_once() {
     desk.people.approve(&plan).await;
     let lost = desk.puppet.claim().await;
     run_sql(&desk.server, "UPDATE targets SET deadline = now()").await;
-    let again = desk.puppet.claim().await;
+    assert!(!desk.puppet.has_leave(&lost).await);
+    let again = until("it is offered again", async || {
+        Ok(Some(desk.puppet.claim().await).filter(|action| !action.targets.is_empty()))
+    });
+    let again = again.await.unwrap();
     assert_eq!(again.targets, lost.targets);
     desk.puppet.report(&lost, "refused").await;
     desk.puppet.report(&again, "gone").await;
@@ -127,7 +106,10 @@ async fn a_target_whose_collector_died_is_offered_again_and_ends_once() {
     let plan = desk.plan("poison", "low").await;
     desk.people.approve(&plan).await;
     let mut claims = 0;
-    while !desk.puppet.claim().await.targets.is_empty() {
+    while let action = desk.puppet.claim().await
+        && !action.targets.is_empty()
+    {
+        assert!(action.targets[0]["was_begun"] == (claims > 0) && desk.puppet.has_leave(&action).await);
         claims += 1;
         run_sql(&desk.server, "UPDATE targets SET deadline = now() WHERE state = 'claimed'").await;
     }
@@ -200,7 +182,7 @@ async fn objects_that_cannot_take_the_remedy_fail_the_request_or_are_listed() {
         skipped,
         [
             ("busy", "it is in another live remediation"),
-            ("unfit", "its finding (unexplained) does not offer this remedy")
+            ("unfit", "the remedy does not fit its cause, unexplained, which has advice and no remedy")
         ]
     );
 
@@ -222,5 +204,109 @@ async fn a_single_operator_may_approve_only_low_risk_and_is_marked_in_the_audit(
     assert_eq!(
         desk.server.admin.audit(&[("action", "approval.given")]).await.unwrap()[0].detail["single_operator"],
         true
+    );
+}
+
+#[tokio::test]
+async fn a_plan_that_cannot_run_is_refused_at_once_with_the_reason() {
+    let mut desk = Desk::open(&[("UNSTICK_MAX_TARGETS", "3")]).await;
+    assert_refusal(desk.request(json!({})).await, 422, "the plan is empty");
+    desk.puppet.send(&leaks("pod", 4)).await;
+    let finding = finding_on(&desk.server, "pod0").await;
+    let one = json!({"filter": null, "finding_ids": [finding.id]});
+    let before = everything_stored(&desk.server).await;
+    for (changes, words) in [
+        (json!({}), "over the limit of 3 objects"),
+        (
+            one.clone().with(json!({"remedy": "delete-job"})),
+            "does not fit its cause, job-finalizer-leaked, which takes release-finalizer",
+        ),
+        (one.clone().with(json!({"remedy": "delete-pending-pod"})), "only a retention policy"),
+        (one.clone().with(json!({"rollout": {"wave_size": 0}})), "rollout.wave_size"),
+        (one.clone().with(json!({"cover": {"lasts": "1h", "max_objects": 5}})), "incident_ids alone"),
+        (json!({"finding_ids": [finding.id]}), "or else a filter"),
+        (json!({"filter": {"clusters": {"labels": {"tier": "prd"}}}}), "it selects no cluster"),
+        (json!({"filter": {"namespaces": ["other"]}}), "the plan is empty"),
+    ] {
+        assert_refusal(desk.request(changes).await, 422, words);
+    }
+    assert_eq!(everything_stored(&desk.server).await, before);
+    assert_eq!(desk.request(one).await.unwrap().targets.len(), 1);
+}
+
+#[tokio::test]
+async fn a_changed_plan_needs_new_approvals_and_a_repeated_request_makes_none() {
+    let mut desk = Desk::open(&[]).await;
+    let first = desk.plan("one", "high").await.summary;
+    desk.people.approver.approve(first.id, &first.plan_digest).await.unwrap();
+    desk.finding("two", "high").await;
+
+    let body = json!({"filter": {"cause": "job-finalizer-leaked"}, "remedy": "release-finalizer", "reason": "wider", "replaces": first.id});
+    let send = async |body: &Value| {
+        let request =
+            desk.people.requester.call(Method::POST, "remediations").header("Idempotency-Key", "k").json(body);
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.json::<Value>().await.unwrap())
+    };
+    let (one, other) = tokio::join!(send(&body), send(&body));
+    assert_eq!((one.0.min(other.0), one.0.max(other.0), &one.1["id"]), (200, 201, &other.1["id"]));
+    assert_eq!(send(&body.clone().with(json!({"reason": "else"}))).await.0, 422);
+
+    let second: Remediation = serde_json::from_value(one.1).unwrap();
+    assert_eq!((second.targets.len(), second.summary.approvals.len()), (2, 0));
+    assert_refusal(desk.people.approver.approve(second.summary.id, &first.plan_digest).await, 409, "plan_digest");
+    assert_refusal(desk.people.second_approver.approve(first.id, &first.plan_digest).await, 409, "is cancelled");
+    let _: Value = desk
+        .people
+        .approver
+        .post(&format!("remediations/{}/comments", second.summary.id), &json!({"text": "why two?"}))
+        .await
+        .unwrap();
+    let comment = desk.now(&second).await.comments.remove(0);
+    assert_eq!((comment.author.as_str(), comment.text.as_str()), ("first", "why two?"));
+}
+
+#[tokio::test]
+async fn every_rule_that_matches_a_cluster_and_risk_must_be_met() {
+    let mut desk = Desk::open(&[]).await;
+    let mut production = desk.add_production().await;
+    let lead = desk.caller("principals", json!({"name": "lead", "role": "approver"})).await;
+    let rule = json!({
+        "name": "prod", "clusters": {"labels": {"tier": "prod"}}, "risk": "low", "quorum": 2,
+        "approvers": ["lead", "first"], "reason_required": true, "expires_after": "2h",
+    });
+    let rule = desk.create("approval-rules", rule).await;
+    let elsewhere = desk.plan("elsewhere", "low").await.summary;
+    assert_eq!(
+        (elsewhere.approvals_needed, (elsewhere.expires_at - elsewhere.requested_at).num_minutes() > 1000),
+        (1, true)
+    );
+
+    production.send(&leaks("pod", 1)).await;
+    let plan = desk.request(json!({"skip_ineligible": true})).await.unwrap().summary;
+    assert!(plan.approvals_needed == 2 && (119..=120).contains(&(plan.expires_at - plan.requested_at).num_minutes()));
+    let approve = async |who: &Client| {
+        let approval = json!({"plan_digest": plan.plan_digest, "reason": "read it"});
+        who.post::<Remediation>(&format!("remediations/{}/approvals", plan.id), &approval)
+            .await
+            .map(|now| now.summary.state)
+    };
+    assert_refusal(approve(&desk.people.second_approver).await, 403, "name other approvers");
+    assert_refusal(lead.approve(plan.id, &plan.plan_digest).await, 422, "asks each approver for one");
+    assert_eq!(approve(&lead).await.unwrap(), RemediationState::Pending);
+    assert_eq!(
+        approve(&desk.caller("tokens", json!({"principal": "lead"})).await).await.unwrap(),
+        RemediationState::Pending
+    );
+
+    // Deleting a rule eases nothing that was asked under it, and a new rule binds what is pending.
+    let deleted = desk.server.admin.call(Method::DELETE, &format!("approval-rules/{}", rule["id"].as_str().unwrap()));
+    deleted.send().await.unwrap().error_for_status().unwrap();
+    assert_eq!(approve(&lead).await.unwrap(), RemediationState::Pending);
+    assert_eq!(approve(&desk.people.approver).await.unwrap(), RemediationState::Approved);
+    desk.create("approval-rules", json!({"name": "all", "quorum": 2})).await;
+    assert_eq!(
+        lead.approve(elsewhere.id, &elsewhere.plan_digest).await.unwrap().summary.state,
+        RemediationState::Pending
     );
 }

@@ -1,14 +1,15 @@
 //! Each cause beyond the founding ones is staged on a real control plane, found, and seen to clear.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use unstick_core::api::Outcome;
 use unstick_core::cause::Cause;
 use unstick_core::remedy::Remedy;
-use unstick_lab::api::{self, Api};
+use unstick_lab::api;
 use unstick_lab::kubelet;
 use unstick_lab::stage::{self, Scene};
 use unstick_lab::wait::until_true;
 
+use crate::support::scenes::{self, lone_pod, owner, template};
 use crate::support::{Edit, Fleet, OPEN, outcomes};
 
 #[tokio::test]
@@ -37,20 +38,6 @@ async fn every_cause(version: &'static str) {
     tokio::join!(sidecar(f), unschedulable(f), cannot_start(f), crash_loop(f), creation_refused(f));
     without_controllers(&mut fleet).await;
     until_true("nothing is open", async || Ok(fleet.server.admin.findings(OPEN).await?.is_empty())).await.unwrap();
-}
-
-/// A Pod that no Job owns, as Tekton, Argo and Spark make them.
-async fn lone_pod(api: &Api, namespace: &str, changes: Value) -> Scene {
-    stage::namespace(api, namespace).await.unwrap();
-    let pod = stage::pod_template().with(json!({"metadata": {"name": "work"}})).with(changes);
-    api.create(&api::pods(namespace), pod).await.unwrap();
-    let scene = Scene::named(api, namespace, "work");
-    kubelet::run(api, &scene.pod).await.unwrap();
-    scene
-}
-
-fn template(spec: Value) -> Value {
-    json!({"template": stage::pod_template().with(json!({"spec": spec}))})
 }
 
 async fn freed_by(fleet: &Fleet, scene: &Scene, cause: Cause, remedy: Remedy) {
@@ -90,11 +77,6 @@ async fn volume(fleet: &Fleet) {
     freed_by(fleet, &scene, Cause::VolumeTeardownStalled, Remedy::ForceDeletePod).await;
 }
 
-fn owner(object: &Value) -> Value {
-    let metadata = &object["metadata"];
-    json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "name": metadata["name"], "uid": metadata["uid"], "controller": true, "blockOwnerDeletion": true})
-}
-
 async fn node_unreachable(fleet: &Fleet) {
     fleet.plane.add_node("dark", false).await.unwrap();
     let scene = lone_pod(&fleet.plane.api, "unreachable", json!({"spec": {"nodeName": "dark"}})).await;
@@ -112,8 +94,7 @@ async fn node_gone(fleet: &Fleet) {
 }
 
 async fn foreign_finalizer(fleet: &Fleet) {
-    let scene = lone_pod(&fleet.plane.api, "foreign", json!({"metadata": {"finalizers": ["example.com/keep"]}})).await;
-    scene.api.delete(&scene.pod, json!({"gracePeriodSeconds": 0})).await.unwrap();
+    let scene = scenes::foreign_finalizer(&fleet.plane.api, "foreign").await;
     fleet.follow_advice(&fleet.found(&scene, Cause::ForeignFinalizer).await).await;
 }
 
@@ -184,8 +165,7 @@ async fn unschedulable(fleet: &Fleet) {
 
 async fn cannot_start(fleet: &Fleet) {
     let scene = Scene::pending(&fleet.plane.api, "image", json!({})).await.unwrap();
-    let waiting = json!({"waiting": {"reason": "ImagePullBackOff", "message": stage::MARKER}});
-    kubelet::report(&scene.api, &scene.pod, kubelet::status("Pending", waiting)).await.unwrap();
+    scenes::fail_to_pull(&scene).await;
     let finding = fleet.confirmed(&scene, Cause::PodCannotStart).await;
     kubelet::run(&scene.api, &scene.pod).await.unwrap();
     fleet.until_cleared(&finding).await;
@@ -205,15 +185,8 @@ async fn crash_loop(fleet: &Fleet) {
 }
 
 async fn creation_refused(fleet: &Fleet) {
-    let api = &fleet.plane.api;
-    stage::namespace(api, "refused").await.unwrap();
-    api.create(
-        &api::jobs("refused"),
-        json!({"metadata": {"name": "work"}, "spec": template(json!({"priorityClassName": "urgent"}))}),
-    )
-    .await
-    .unwrap();
-    let finding = fleet.confirmed(&Scene::named(api, "refused", "none"), Cause::PodCreationRefused).await;
+    let scene = scenes::creation_refused(&fleet.plane.api, "refused").await;
+    let finding = fleet.confirmed(&scene, Cause::PodCreationRefused).await;
     assert!(
         finding.finding.evidence.iter().any(|evidence| evidence.fact.contains("its PriorityClass does not exist")),
         "{finding:?}"

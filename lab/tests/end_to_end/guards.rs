@@ -1,16 +1,23 @@
 //! Writes that must not happen, judged by the API server's own audit log.
 
 use serde_json::{Value, json};
-use unstick_core::api::{Outcome, Remediation, RemediationState};
+use unstick_core::api::{Outcome, RemediationState};
 use unstick_core::cause::Cause;
-use unstick_core::remedy::{Remedy, Risk};
+use unstick_core::protocol::WriteResult;
+use unstick_core::remedy::Remedy;
+use unstick_core::view::TRACKING_FINALIZER;
+use unstick_lab::api::{self, Api};
+use unstick_lab::control_plane::ControlPlane;
+use unstick_lab::kubelet;
+use unstick_lab::product::{Collector, Programs};
 use unstick_lab::stage::{self, Scene};
 use unstick_lab::wait::until_true;
 use unstick_lab::webhook::{Fault, Webhooks};
-use unstick_lab::{api, kubelet};
 use unstick_process::tether::Signal;
+use uuid::Uuid;
 
-use crate::support::{Fleet, Puppet, finding_on, outcomes, refusal, run_sql, stuck};
+use crate::support::scenes::{self, KEEP};
+use crate::support::{Edit, Fleet, QUICK, StandIn, assert_refused, outcomes, refusal};
 
 const NO_WRITES: [&str; 0] = [];
 
@@ -48,158 +55,149 @@ async fn nothing_is_written_unapproved_by_a_read_only_collector_or_to_a_namesake
     assert!(again.status == 422 && again.detail.contains("UNSTICK_ALLOW"), "{again:?}");
 
     assert_eq!(fleet.writes(), NO_WRITES);
-    assert_eq!(fleet.plane.journal().unwrap().collector_dry_runs(), NO_WRITES);
 }
 
 #[tokio::test]
-async fn on_1_22_the_guards_refuse_whatever_the_server_says() {
-    guards_refuse("1.22.4").await;
+async fn on_1_22_a_hostile_server_gets_no_write() {
+    hostile_server("1.22.4").await;
 }
 
 #[tokio::test]
-async fn on_1_34_the_guards_refuse_whatever_the_server_says() {
-    guards_refuse("1.34.3").await;
+async fn on_1_30_a_hostile_server_gets_no_write() {
+    hostile_server("1.30.3").await;
 }
 
-async fn guards_refuse(version: &'static str) {
-    // With no threshold, nothing but the guard itself stands in the way.
-    let mut fleet = Fleet::start(version, &[("UNSTICK_STUCK_AFTER", "0s")]).await;
-    fleet.collector.process.end_with(Signal::SIGTERM);
-    let api = fleet.plane.api.clone();
-    let running = Scene::running(&api, "running", json!({})).await.unwrap();
-    let unrecorded = Scene::running(&api, "unrecorded", json!({})).await.unwrap();
-    let draining = Scene::running(&api, "draining", json!({"backoffLimit": 0})).await.unwrap();
+#[tokio::test]
+async fn on_1_34_a_hostile_server_gets_no_write() {
+    hostile_server("1.34.3").await;
+}
+
+/// An object's path, what the server asks for, and the words of the refusal.
+type NearMiss = (String, Value, &'static str);
+
+async fn hostile_server(version: &'static str) {
+    let mut plane = ControlPlane::start(version).await.unwrap();
+    plane.start_scheduler().unwrap();
+    let api = &plane.api.clone();
+    let webhooks = Webhooks::start().unwrap();
+    let (running, unrecorded, draining, recent, forgotten, orphaning, (guarded, hook)) = tokio::try_join!(
+        Scene::running(api, "running", json!({})),
+        Scene::running(api, "unrecorded", json!({})),
+        Scene::running(api, "draining", json!({"backoffLimit": 0})),
+        Scene::complete(api, "recent"),
+        Scene::forgotten(api, "forgotten"),
+        Scene::forgotten(api, "orphaning"),
+        Scene::behind_webhook(api, "guarded", &webhooks, Fault::Deny),
+    )
+    .unwrap();
+    let (pending, foreign) =
+        tokio::join!(scenes::unschedulable_pod(api, "pending"), scenes::foreign_finalizer(api, "foreign"));
+    let untracked = if version == "1.22.4" { Some(untracked_job(api).await) } else { None };
+    plane.stop_controllers();
+    hook.remove(api).await.unwrap();
+    kubelet::succeed(api, &unrecorded.pod).await.unwrap();
     api.delete(&draining.pod, json!({"gracePeriodSeconds": 1})).await.unwrap();
-    let recent = Scene::complete(&api, "recent").await.unwrap();
-    fleet.plane.stop_controllers();
-    kubelet::succeed(&api, &unrecorded.pod).await.unwrap();
+    api.patch(&orphaning.job, json!({"metadata": {"finalizers": ["orphan"]}})).await.unwrap();
+    let orphaned = scenes::lone_pod(api, "orphaned", json!({})).await;
+    api.delete(&orphaned.pod, json!({"propagationPolicy": "Orphan", "gracePeriodSeconds": 0})).await.unwrap();
 
-    let forgeries = [
-        (&running.pod, Remedy::ReleaseFinalizer, "still running"),
-        (&unrecorded.pod, Remedy::ReleaseFinalizer, "has not recorded"),
-        (&draining.pod, Remedy::ForceDeletePod, "risk has risen"),
-        (&recent.pod, Remedy::ForceDeletePod, "not being deleted"),
-        (&running.job, Remedy::DeleteFinished, "has not finished"),
-        (&recent.job, Remedy::DeleteFinished, "not past its age"),
+    let ask = |remedy: &str| json!({"remedy": remedy});
+    let removing = |remedy: &str, finalizer: &str| json!({"remedy": remedy, "finalizer": finalizer});
+    let at_once = |remedy: &str, rule: &str| json!({"remedy": remedy, "retention": {rule: "immediately"}});
+    let mut near_misses: Vec<NearMiss> = vec![
+        (running.pod.clone(), ask("release-finalizer"), "still running"),
+        (unrecorded.pod.clone(), ask("release-finalizer"), "has not recorded"),
+        (draining.pod, ask("force-delete-pod").with(json!({"risk": "low"})), "risk has risen"),
+        (recent.pod.clone(), ask("force-delete-pod"), "not being deleted"),
+        (running.job.clone(), ask("delete-finished"), "has not finished"),
+        (recent.job.clone(), ask("delete-finished"), "not past its age"),
+        (orphaning.job, ask("delete-finished"), "holds orphan"),
+        (recent.job.clone(), ask("nudge"), "has finished"),
+        (running.job.clone(), ask("delete-job"), "still at work"),
+        (pending.pod.clone(), ask("delete-pending-pod"), "only a retention policy"),
+        (running.pod.clone(), at_once("delete-pending-pod", "pending_pods"), "has not finished"),
+        (pending.pod, at_once("delete-pending-pod", "pending_pods"), "minimum age"),
+        (recent.job, at_once("delete-finished", "succeeded_jobs"), "minimum age"),
+        (orphaned.pod, removing("remove-finalizer", "orphan"), "meant to be kept"),
+        (unrecorded.pod.clone(), removing("remove-finalizer", TRACKING_FINALIZER), "is for release-finalizer"),
+        (unrecorded.pod.clone(), removing("release-via-status", TRACKING_FINALIZER), "has not recorded"),
+        (guarded.pod, removing("release-via-status", TRACKING_FINALIZER), "no need to go past it"),
+        (foreign.pod.clone(), removing("remove-finalizer", KEEP).with(json!({"risk": "low"})), "risk has risen"),
+        (foreign.pod.clone(), json!({"remedy": "patch", "patch": {"metadata": {"finalizers": []}}}), "UNSTICK_ALLOW"),
+        (foreign.pod.clone(), removing("remove-finalizer", KEEP).with(json!({"risk": "any"})), "does not understand"),
+        (
+            forgotten.job.clone(),
+            ask("delete-finished").with(json!({"retention": {"all": true}})),
+            "does not understand",
+        ),
+        (
+            "/api/v1/namespaces/forgotten".to_owned(),
+            ask("delete-finished").with(json!({"object": {"namespace": ""}})),
+            "only Pods and Jobs",
+        ),
     ];
-    let mut puppet = Puppet::open(&fleet.server, &fleet.collector.token).await.unwrap();
-    let mut plans = Vec::new();
-    for (path, remedy, reason) in forgeries {
-        plans.push((forge(&fleet, &mut puppet, &api.get(path).await.unwrap(), remedy).await, reason));
-    }
-    puppet.close().await;
-    fleet.collector.start_again(&[]).unwrap();
-    for (plan, reason) in plans {
-        assert_refused(&fleet.people.until_ended(&plan).await, reason);
-    }
-    assert_eq!(fleet.writes(), NO_WRITES);
+    near_misses.extend(untracked.iter().map(|scene| (scene.pod.clone(), ask("delete-finished"), "would run twice")));
 
-    fleet.plane.start_controllers().unwrap();
-    kubelet::succeed(&api, &running.pod).await.unwrap();
+    // With no threshold, nothing but the guard itself stands in the way.
+    let settings =
+        [QUICK, &[("UNSTICK_STUCK_AFTER", "0s"), ("UNSTICK_RETENTION_MIN_AGE", "1h"), ("UNSTICK_WRITE_RATE", "50")]]
+            .concat();
+    let server = StandIn::start();
+    let mut collector =
+        Collector::start(Programs::dev().await.unwrap(), &server.url, "", "token", &plane, &settings).unwrap();
+    assert_all_refused(&server, api, near_misses).await;
+
+    // These would pass their guards, as the dry run shows. Only the collector's settings stand in the way.
+    let dry_run = server.send("previews", target(api, &forgotten.job, ask("delete-finished")).await).await;
+    assert_eq!(dry_run.result, WriteResult::Written, "{dry_run:?}");
+    collector.process.end_with(Signal::SIGTERM);
+    let narrower = [
+        ("UNSTICK_ALLOW", "delete-finished,remove-finalizer"),
+        ("UNSTICK_RETENTION_MIN_AGE", "never"),
+        ("UNSTICK_EXCLUDE_NAMESPACES", "foreign"),
+    ];
+    collector.start_again(&narrower).unwrap();
+    let unallowed = vec![
+        (forgotten.job, at_once("delete-finished", "succeeded_jobs"), "UNSTICK_RETENTION_MIN_AGE is never"),
+        (foreign.pod.clone(), removing("release-via-status", KEEP), "UNSTICK_ALLOW"),
+        (foreign.pod, removing("remove-finalizer", KEEP), "namespace"),
+    ];
+    assert_all_refused(&server, api, unallowed).await;
+    assert_eq!(plane.journal().unwrap().collector_writes(), NO_WRITES);
+
+    plane.start_controllers().unwrap();
+    kubelet::succeed(api, &running.pod).await.unwrap();
     for scene in [&running, &unrecorded] {
         scene.until_job_is("Complete").await.unwrap();
-        assert_eq!(fleet.runs(scene), 1);
+        assert_eq!(plane.journal().unwrap().runs(&scene.namespace), 1);
     }
 }
 
-/// An approved, low-risk plan for an object that no real collector would have offered.
-async fn forge(fleet: &Fleet, puppet: &mut Puppet, object: &Value, remedy: Remedy) -> Remediation {
-    let metadata = &object["metadata"];
-    let uid = metadata["uid"].as_str().unwrap();
-    let object =
-        json!({"kind": object["kind"], "namespace": metadata["namespace"], "name": metadata["name"], "uid": uid});
-    puppet.send(&[stuck(uid, json!({"object": object, "remedy": remedy, "culprit": uid}))]).await;
-    let plan = fleet.people.request(remedy, &[&finding_on(&fleet.server, uid).await]).await.unwrap();
-    fleet.people.approve(&plan).await;
-    plan
+/// As on 1.22 with the gate off: one of two completions has succeeded, and its Pod is all that records it.
+async fn untracked_job(api: &Api) -> Scene {
+    stage::namespace(api, "untracked").await.unwrap();
+    let spec = json!({"suspend": true, "completions": 2, "template": stage::pod_template()});
+    api.create(&api::jobs("untracked"), json!({"metadata": {"name": "work"}, "spec": spec})).await.unwrap();
+    let job = format!("{}/work", api::jobs("untracked"));
+    api.patch(&job, json!({"metadata": {"annotations": null}})).await.unwrap();
+    api.patch(&job, json!({"spec": {"suspend": false}})).await.unwrap();
+    let scene = Scene::of_first_pod(api, "untracked").await.unwrap();
+    kubelet::succeed(api, &scene.pod).await.unwrap();
+    until_true("the Job counts it", async || Ok(api.get(&job).await?["status"]["succeeded"] == 1)).await.unwrap();
+    scene
 }
 
-#[track_caller]
-fn assert_refused(remediation: &Remediation, reason: &str) {
-    assert_eq!(
-        (remediation.summary.state, outcomes(remediation)),
-        (RemediationState::Failed, vec![Outcome::Refused]),
-        "{remediation:?}"
-    );
-    assert!(remediation.targets[0].detail.contains(reason), "{remediation:?}");
+async fn target(api: &Api, path: &str, order: Value) -> Value {
+    let object = scenes::reference(api, path).await;
+    json!({"id": Uuid::new_v4(), "remediation_id": Uuid::nil(), "object": object, "risk": "high"}).with(order)
 }
 
-#[tokio::test]
-async fn risk_is_judged_again_before_the_write() {
-    let fleet = Fleet::start("1.22.4", &[]).await;
-    let api = &fleet.plane.api;
-    let webhooks = Webhooks::start().unwrap();
-
-    // Recorded as failed and then succeeded: releasing it lets the work run again.
-    let flipped = Scene::running(api, "flipped", json!({})).await.unwrap();
-    let hook = flipped.block_release(&webhooks, Fault::Deny).await.unwrap();
-    kubelet::fail(api, &flipped.pod).await.unwrap();
-    flipped.until_recorded("failed").await.unwrap();
-    kubelet::succeed(api, &flipped.pod).await.unwrap();
-    flipped.lift(&hook).await.unwrap();
-    let finding = fleet.found(&flipped, Cause::PodPhaseFlip).await;
-    let plan = fleet.people.request(Remedy::ReleaseFinalizer, &[&finding]).await.unwrap();
-    assert_eq!((plan.summary.risk, plan.summary.approvals_needed), (Risk::High, 2));
-
-    let forgotten = Scene::forgotten(api, "forgotten").await.unwrap();
-    let finding = fleet.found(&forgotten, Cause::FinishedNotCleaned).await;
-    let plan = fleet.people.request(Remedy::DeleteFinished, &[&finding]).await.unwrap();
-    assert_eq!(plan.summary.risk, Risk::Low);
-    let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "work", "uid": finding.finding.object.uid});
-    let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
-    let claim = json!({"metadata": {"name": "results", "ownerReferences": [owner]}, "spec": spec});
-    api.create("/api/v1/namespaces/forgotten/persistentvolumeclaims", claim).await.unwrap();
-    fleet.people.approve(&plan).await;
-    assert_refused(
-        &fleet.people.until_ended(&plan).await,
-        "the risk has risen to high since approval: claim results goes with it",
-    );
-    assert_eq!(fleet.writes(), NO_WRITES);
-}
-
-#[tokio::test]
-async fn each_write_is_the_least_that_frees_and_a_repeat_changes_nothing() {
-    let fleet = Fleet::start("1.30.3", &[]).await;
-    let api = &fleet.plane.api;
-    let webhooks = Webhooks::start().unwrap();
-
-    // This Job waits for a terminal phase, so a bare force delete would leave the Pod and lose its failure.
-    let waiting =
-        Scene::running(api, "waiting", json!({"backoffLimit": 0, "podReplacementPolicy": "Failed"})).await.unwrap();
-    api.delete(&waiting.pod, json!({"gracePeriodSeconds": 3600})).await.unwrap();
-    kubelet::report(api, &waiting.pod, kubelet::status("Running", kubelet::ended(137))).await.unwrap();
-    let finding = fleet.found(&waiting, Cause::KubeletTerminationStalled).await;
-    assert_eq!(outcomes(&fleet.people.carry_out(Remedy::ForceDeletePod, &[&finding]).await), [Outcome::Freed]);
-    waiting.until_gone(&waiting.pod).await.unwrap();
-    waiting.until_job_is("Failed").await.unwrap();
-    assert_eq!((fleet.writes()[0].as_str(), fleet.runs(&waiting)), ("patch pods status waiting", 1));
-
-    let mut template = stage::pod_template();
-    template["metadata"]["finalizers"] = json!(["example.com/keep"]);
-    let flipped = Scene::running(api, "flipped", json!({"template": template})).await.unwrap();
-    let hook = flipped.block_release(&webhooks, Fault::Deny).await.unwrap();
-    kubelet::succeed(api, &flipped.pod).await.unwrap();
-    flipped.until_recorded("succeeded").await.unwrap();
-    kubelet::reject(api, &flipped.pod).await.unwrap();
-    flipped.lift(&hook).await.unwrap();
-    let finding = fleet.found(&flipped, Cause::PodPhaseFlip).await;
-    let done = fleet.people.carry_out(Remedy::ReleaseFinalizer, &[&finding]).await;
-    assert_eq!(outcomes(&done), [Outcome::Freed]);
-    assert_eq!(api.get(&flipped.pod).await.unwrap()["metadata"]["finalizers"], json!(["example.com/keep"]));
-
-    // As if both results had been lost on their way, so that both actions are delivered again.
-    let (writes, pods) = (fleet.writes(), api.items(&api::pods("flipped")).await.unwrap());
-    run_sql(&fleet.server, "UPDATE targets SET state = 'claimed', outcome = NULL, deadline = now(); UPDATE remediations SET state = 'running'").await;
-    let repeated = fleet.people.until_ended(&done).await;
-    assert_eq!(
-        (outcomes(&repeated), repeated.targets[0].detail.as_str()),
-        (vec![Outcome::Freed], "nothing was left to write")
-    );
-    until_true("both are done", async || {
-        Ok(fleet.server.admin.audit(&[("action", "remediation.succeeded")]).await?.len() == 4)
-    })
-    .await
-    .unwrap();
-    assert_eq!((fleet.writes(), api.items(&api::pods("flipped")).await.unwrap()), (writes, pods));
-    assert_eq!(fleet.runs(&flipped), 1);
+async fn assert_all_refused(server: &StandIn, api: &Api, near_misses: Vec<NearMiss>) {
+    for (path, order, words) in near_misses {
+        let answer = server.send("targets", target(api, &path, order.clone()).await).await;
+        assert!(
+            answer.result == WriteResult::Refused && answer.detail.contains(words),
+            "{order} on {path}: {answer:?}"
+        );
+    }
 }

@@ -86,12 +86,19 @@ async fn each_bad_request_is_told_what_is_wrong() {
 
 /// `None` where only a cluster's token will do.
 fn least_role(method: &str, path: &str) -> Option<Role> {
+    let ends_in = |words: &[&str]| words.iter().any(|word| path.ends_with(word));
     match (method, path) {
         _ if path.starts_with("collector/") => None,
-        ("post", "clusters") | (_, "principals") => Some(Role::Admin),
-        ("post", "remediations" | "remediations/{id}/cancellation") => Some(Role::Operator),
-        ("post", "remediations/{id}/approvals" | "remediations/{id}/rejection") => Some(Role::Approver),
-        ("get", _) => Some(Role::Viewer),
+        ("post", "clusters" | "tokens" | "approval-rules")
+        | ("put", "clusters/{id}/labels")
+        | ("delete", "approval-rules/{id}")
+        | (_, "principals" | "principals/{id}") => Some(Role::Admin),
+        ("post", _) if ends_in(&["approvals", "rejection", "lifting"]) => Some(Role::Approver),
+        ("post", _) if ends_in(&["remediations", "policies", "freezes", "cancellation", "revocation", "comments"]) => {
+            Some(Role::Operator)
+        }
+        ("patch", "incidents/{id}") => Some(Role::Operator),
+        ("get", _) | ("delete", "tokens/{id}") => Some(Role::Viewer),
         _ => panic!("this test does not know who may {method} {path}"),
     }
 }
@@ -111,9 +118,9 @@ async fn every_documented_operation_refuses_those_who_may_not_call_it() {
     let mut walked = 0;
     for (template, operations) in document["paths"].as_object().unwrap() {
         let Some(template) = template.strip_prefix("/api/v1/") else { continue };
-        let path = ["{id}", "{session}", "{action}"]
+        let path = ["{id}", "{session}", "{action}", "{target}"]
             .iter()
-            .fold(template.to_owned(), |path, name| path.replace(name, &Uuid::nil().to_string()));
+            .fold(template.replace("{format}", "csv"), |path, name| path.replace(name, &Uuid::nil().to_string()));
         for method in operations.as_object().unwrap().keys() {
             let (least, verb) = (least_role(method, template), method.to_uppercase().parse::<Method>().unwrap());
             let bare = || anonymous.request(verb.clone(), format!("{}/api/v1/{path}", server.url)).json(&json!({}));
@@ -130,7 +137,7 @@ async fn every_documented_operation_refuses_those_who_may_not_call_it() {
             walked += 1;
         }
     }
-    assert!(walked > 20);
+    assert!(walked > 50);
     assert_eq!(everything_stored(&server).await, before);
 }
 

@@ -1,7 +1,7 @@
 //! What is in a Pod's env, command and annotations stays in its cluster.
 
 use serde_json::json;
-use unstick_core::api::Outcome;
+use unstick_core::api::{NewRemediation, Outcome, Rollout};
 use unstick_core::cause::{Cause, Confidence};
 use unstick_core::remedy::Remedy;
 use unstick_lab::kubelet;
@@ -36,7 +36,11 @@ async fn the_marker_is_in_no_row_and_no_log_even_beside_an_unreadable_pod() {
     // The watch goes on. This real write is denied by a webhook that quotes the whole Pod.
     let denied = Scene::stalled_kubelet(&api, "denied").await.unwrap();
     let finding = fleet.found(&denied, Cause::KubeletTerminationStalled).await;
-    let plan = fleet.people.request(Remedy::ForceDeletePod, &[&finding]).await.unwrap();
+    let request = NewRemediation {
+        rollout: Rollout { canary: 0, max_failures: 1, ..Rollout::default() },
+        ..NewRemediation::for_incidents(vec![finding.incident_id], Remedy::ForceDeletePod, "test")
+    };
+    let plan = fleet.people.requester.request(&request).await.unwrap();
     let hook = denied.block_deletion(&webhooks, Fault::Deny).await.unwrap();
     fleet.people.approve(&plan).await;
     let failed = fleet.people.until_ended(&plan).await;

@@ -38,10 +38,10 @@ fn a_deleted_pod_is_blamed_on_what_really_holds_it() {
     let keeps = |name: &str| json!({"metadata": {"finalizers": [name]}});
     check(
         [stopped_pod().with(deleted(40, 0)).with(keeps("example.com/keep")), finished_job(), node(true)],
-        "pod foreign-finalizer likely",
+        "pod foreign-finalizer likely +remove-finalizer:high",
     );
     check([draining().with(keeps("example.com/keep")), finished_job(), node(true)], "");
-    check([finished_job().with(in_foreground(30))], "job foreground-deletion-stalled likely");
+    check([finished_job().with(in_foreground(30))], "job foreground-deletion-stalled likely +remove-finalizer:high");
     check([draining(), finished_job().with(in_foreground(60)), node(true)], "");
 }
 
@@ -81,10 +81,10 @@ fn a_sidecar_blocks_only_once_all_the_work_has_ended() {
     let declaring = |names: &[&str]| {
         job().with(json!({"spec": {"template": {"spec": {"containers": names.iter().map(|name| json!({"name": name})).collect::<Value>()}}}}))
     };
-    check([beside("agent", "x", 0), declaring(&["main"])], "pod sidecar-blocks-completion confirmed");
+    check([beside("agent", "x", 0), declaring(&["main"])], "pod sidecar-blocks-completion confirmed +delete-job:high");
     check(
         [beside("db", "gcr.io/a/cloud-sql-proxy:2", 1), declaring(&["main", "db"])],
-        "pod sidecar-blocks-completion likely",
+        "pod sidecar-blocks-completion likely +delete-job:high",
     );
     check([beside("upload", "x", 0), declaring(&["main", "upload"])], "");
     check([beside("istio-proxy", "x", 1).with(json!({"spec": {"restartPolicy": "OnFailure"}})), job()], "");
@@ -111,9 +111,12 @@ fn a_pod_that_never_starts_says_why_in_recognised_words_only() {
     );
 
     let pulling = statuses(json!([{"name": "main", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]));
-    check([pod("Pending", 30).with(pulling.clone()), job()], "pod pod-cannot-start confirmed");
+    check([pod("Pending", 30).with(pulling.clone()), job()], "pod pod-cannot-start confirmed +delete-job:high");
     check([pod("Pending", 5).with(pulling), job()], "");
-    check([pod("Pending", 30), job(), warning("Pod", "pod", "FailedMount")], "pod pod-cannot-start confirmed");
+    check(
+        [pod("Pending", 30), job(), warning("Pod", "pod", "FailedMount")],
+        "pod pod-cannot-start confirmed +delete-job:high",
+    );
     check([pod("Pending", 30), job()], "pod pod-cannot-start possible or unexplained");
     let sidecar_restarted = json!({"spec": {"initContainers": [{"name": "mesh", "restartPolicy": "Always"}]},
         "status": {"initContainerStatuses": [{"name": "mesh", "restartCount": 1, "state": {"running": {"startedAt": minutes_ago(29)}}}]}});
@@ -133,9 +136,12 @@ fn a_crash_loop_is_a_finding_only_if_no_limit_will_end_it() {
     };
     let backing_off = || json!({"waiting": {"reason": "CrashLoopBackOff"}});
     let limit = |limit: i64| job().with(json!({"spec": {"backoffLimit": limit}}));
-    check([crashing(50, backing_off()), limit(1000)], "pod pod-crash-looping likely");
+    check([crashing(50, backing_off()), limit(1000)], "pod pod-crash-looping likely +delete-job:high");
     check([crashing(5, backing_off()), limit(6)], "");
-    check([crashing(50, json!({"running": {"startedAt": now()}})), limit(1000)], "pod pod-crash-looping likely");
+    check(
+        [crashing(50, json!({"running": {"startedAt": now()}})), limit(1000)],
+        "pod pod-crash-looping likely +delete-job:high",
+    );
     let recovering =
         Cluster::of([crashing(50, json!({"running": {"startedAt": minutes_ago(4)}})), limit(1000)]).diagnosis();
     assert_eq!(
@@ -146,8 +152,8 @@ fn a_crash_loop_is_a_finding_only_if_no_limit_will_end_it() {
 
 #[test]
 fn a_job_that_does_not_move_is_refused_or_stalled_unless_it_is_meant_to_wait() {
-    let stalled = "job job-controller-stalled likely";
-    check([job(), warning("Job", "job", "FailedCreate")], "job pod-creation-refused confirmed");
+    let stalled = "job job-controller-stalled likely +nudge:low";
+    check([job(), warning("Job", "job", "FailedCreate")], "job pod-creation-refused confirmed +delete-job:high");
     check([job()], stalled);
     check([pod("Succeeded", 30), job()], stalled);
     check([pod("Running", 600), job().with(json!({"spec": {"suspend": true}}))], stalled);
@@ -292,7 +298,7 @@ fn foreground_deletion_is_not_cut_short_while_a_dependent_is_left() {
     let driver = object("Pod", "driver").with(in_foreground(60));
     let executor = pod("Running", 90).with(released()).with(deleted(60, 720)).with(owned_by("v1", "Pod", "driver"));
     check([driver.clone(), executor, node(true)], "");
-    check([driver], "driver foreground-deletion-stalled likely");
+    check([driver], "driver foreground-deletion-stalled likely +remove-finalizer:high");
     let undeleted = Cluster::of([pod("Succeeded", 90).with(released()), finished_job().with(in_foreground(60))]);
     assert_eq!(undeleted.finding().advice.commands, ["kubectl describe job/job -n batch"]);
 }
@@ -305,5 +311,5 @@ fn a_failed_index_no_longer_excuses_its_pods_finalizer() {
     let per_index =
         |failed: &str| job().with(json!({"spec": {"backoffLimitPerIndex": 1}, "status": {"failedIndexes": failed}}));
     check([failed(), sibling(pod("Running", 60)), per_index("")], "");
-    check([failed(), sibling(pod("Running", 60)), per_index("2")], "job job-controller-stalled likely");
+    check([failed(), sibling(pod("Running", 60)), per_index("2")], "job job-controller-stalled likely +nudge:low");
 }

@@ -1,0 +1,97 @@
+//! How fast an approved plan is handed out, and what stops it.
+
+use serde_json::{Value, json};
+use unstick_core::api::{Outcome, Remediation, RemediationState};
+use unstick_lab::wait::until;
+
+use crate::support::{Desk, assert_refusal, leaks, outcomes, run_sql};
+
+async fn approved(desk: &mut Desk, prefix: &str, count: usize, rollout: Value) -> Remediation {
+    desk.puppet.send(&leaks(prefix, count)).await;
+    let plan = desk.request(json!({"rollout": rollout})).await.unwrap();
+    desk.people.approve(&plan).await;
+    plan
+}
+
+#[tokio::test]
+async fn a_canary_is_seen_free_before_the_waves_and_no_wave_overtakes_another() {
+    let mut desk = Desk::open(&[]).await;
+    let plan = approved(&mut desk, "pod", 10, json!({"wave_size": 3, "targets_per_minute": 7})).await;
+    // A canary that was gone has proved nothing.
+    desk.puppet.report(&desk.puppet.claim().await, "gone").await;
+    let mut sizes = Vec::new();
+    while let action = desk.puppet.claim().await
+        && !action.targets.is_empty()
+    {
+        sizes.push(action.targets.len());
+        desk.puppet.report(&action, "written").await;
+        assert!(desk.puppet.claim().await.targets.is_empty(), "after {sizes:?}");
+        desk.puppet.free(&action).await;
+    }
+    assert_eq!(sizes, [1, 3, 2], "and then the cap of 7 a minute holds");
+    run_sql(&desk.server, "UPDATE targets SET claimed_at = claimed_at - interval '1 minute'").await;
+    for _ in 0..2 {
+        desk.puppet.free(&desk.puppet.claim().await).await;
+    }
+    let done = desk.now(&plan).await;
+    let waves: Vec<i32> = done.targets.iter().filter_map(|target| target.wave).collect();
+    assert_eq!((done.summary.state, waves), (RemediationState::Succeeded, vec![0, 0, 1, 1, 1, 2, 2, 2, 3, 3]));
+}
+
+#[tokio::test]
+async fn a_failed_canary_or_too_many_failures_halt_the_rest() {
+    let mut desk = Desk::open(&[]).await;
+    let plan = approved(&mut desk, "pod", 6, json!({"max_failures": 100})).await;
+    desk.puppet.report(&desk.puppet.claim().await, "failed").await;
+    let halted = desk.now(&plan).await.summary;
+    assert_eq!((halted.state, json!(halted.progress)), (RemediationState::Failed, json!({"failed": 1, "not-run": 5})));
+    assert!(halted.note.unwrap().contains("canary"));
+
+    let plan = approved(&mut desk, "pod", 6, json!({"canary": 0, "wave_size": 1, "max_failures": 1})).await;
+    for result in ["failed", "refused", "failed"] {
+        desk.puppet.report(&desk.puppet.claim().await, result).await;
+    }
+    assert!(desk.puppet.claim().await.targets.is_empty());
+    assert_eq!(json!(desk.now(&plan).await.summary.progress), json!({"failed": 2, "refused": 1, "not-run": 3}));
+}
+
+#[tokio::test]
+async fn a_freeze_stops_what_is_queued_or_claimed_in_its_clusters_alone() {
+    let mut desk = Desk::open(&[]).await;
+    let mut production = desk.add_production().await;
+    production.send(&leaks("prod", 2)).await;
+    let plan = approved(&mut desk, "pod", 1, json!({"canary": 1})).await;
+    let claimed = production.claim().await;
+    let freeze = json!({"clusters": {"labels": {"tier": "prod"}}, "reason": "quarter end"});
+    assert_refusal(
+        desk.people.requester.post::<Value>("freezes", &json!({"clusters": {}, "reason": " "})).await,
+        422,
+        "reason",
+    );
+    let freeze: Value = desk.people.requester.post("freezes", &freeze).await.unwrap();
+    assert!(!production.has_leave(&claimed).await && production.claim().await.targets.is_empty());
+
+    let elsewhere = until("the canary passes on", async || {
+        Ok(Some(desk.puppet.claim().await).filter(|action| !action.targets.is_empty()))
+    });
+    let elsewhere = elsewhere.await.unwrap();
+    assert!(desk.puppet.has_leave(&elsewhere).await);
+    desk.puppet.free(&elsewhere).await;
+    assert!(production.claim().await.targets.is_empty());
+    assert_eq!(desk.now(&plan).await.summary.note.unwrap(), "some targets wait for a freeze to be lifted");
+
+    desk.create(&format!("freezes/{}/lifting", freeze["id"].as_str().unwrap()), json!({"reason": "over"})).await;
+    let resumed = production.claim().await;
+    assert_eq!(resumed.targets.len(), 2);
+
+    // The cluster now drops away with its claim, and is back only after the approval has expired.
+    run_sql(&desk.server, "UPDATE remediations SET expires_at = now()").await;
+    assert!(!production.has_leave(&resumed).await);
+    production.reopen().await.unwrap();
+    assert!(production.claim().await.targets.is_empty());
+    let ended = desk.people.until_ended(&plan).await;
+    assert_eq!(
+        (ended.summary.state, outcomes(&ended)),
+        (RemediationState::Expired, vec![Outcome::Freed, Outcome::NotRun, Outcome::NotRun])
+    );
+}

@@ -1,0 +1,61 @@
+//! A real server whose clusters are puppets.
+
+use serde_json::{Value, json};
+use unstick::client::{self, Client};
+use unstick_core::api::{FleetFinding, Remediation};
+use unstick_core::remedy::Remedy;
+use unstick_lab::product::{Server, Settings};
+
+use super::{Edit, People, Puppet, finding_on, stuck};
+
+pub struct Desk {
+    pub server: Server,
+    pub people: People,
+    /// Cluster `a`, which has no labels.
+    pub puppet: Puppet,
+}
+
+impl Desk {
+    pub async fn open(settings: Settings<'_>) -> Self {
+        let server = Server::start(settings).await.unwrap();
+        Self { people: People::of(&server).await, puppet: Puppet::enrol(&server, "a").await, server }
+    }
+
+    /// Adds the cluster `prod`, labelled `tier=prod`.
+    pub async fn add_production(&self) -> Puppet {
+        let cluster = self.create("clusters", json!({"name": "prod", "labels": {"tier": "prod"}})).await;
+        Puppet::open(&self.server, cluster["token"].as_str().unwrap()).await.unwrap()
+    }
+
+    /// As the admin.
+    pub async fn create(&self, path: &str, body: Value) -> Value {
+        self.server.admin.post(path, &body).await.unwrap()
+    }
+
+    /// The client of a principal or a token that the admin makes.
+    pub async fn caller(&self, path: &str, body: Value) -> Client {
+        Client::new(&self.server.url, self.create(path, body).await["token"].as_str().unwrap()).unwrap()
+    }
+
+    /// A finding in an incident of its own.
+    pub async fn finding(&mut self, uid: &str, risk: &str) -> FleetFinding {
+        self.puppet.send(&[stuck(uid, json!({"risk": risk, "culprit": uid}))]).await;
+        finding_on(&self.server, uid).await
+    }
+
+    pub async fn plan(&mut self, uid: &str, risk: &str) -> Remediation {
+        let finding = self.finding(uid, risk).await;
+        self.people.request(Remedy::ReleaseFinalizer, &[&finding]).await.unwrap()
+    }
+
+    /// Asks to release every leaked Pod, with `changes` laid over the request.
+    pub async fn request(&self, changes: Value) -> client::Result<Remediation> {
+        let request =
+            json!({"filter": {"cause": "job-finalizer-leaked"}, "remedy": "release-finalizer", "reason": "test"});
+        self.people.requester.post("remediations", &request.with(changes)).await
+    }
+
+    pub async fn now(&self, plan: &Remediation) -> Remediation {
+        self.server.admin.remediation(plan.summary.id).await.unwrap()
+    }
+}

@@ -1,0 +1,85 @@
+//! A fleet of one real cluster.
+
+use unstick_core::api::FleetFinding;
+use unstick_core::cause::{Cause, Confidence};
+use unstick_lab::control_plane::{self, ControlPlane};
+use unstick_lab::product::{Collector, EVERY_REMEDY, Server, Settings};
+use unstick_lab::stage::Scene;
+use unstick_lab::wait::{until, until_true};
+
+use super::{OPEN, People};
+
+pub const QUICK: Settings = &[
+    ("UNSTICK_STUCK_AFTER", "3s"),
+    ("UNSTICK_HEARTBEAT", "1s"),
+    ("UNSTICK_ALLOW", EVERY_REMEDY),
+    ("UNSTICK_RETENTION_MIN_AGE", "immediately"),
+];
+
+pub struct Fleet {
+    pub collector: Collector,
+    pub server: Server,
+    pub plane: ControlPlane,
+    pub people: People,
+}
+
+impl Fleet {
+    pub async fn start(version: &'static str, settings: Settings<'_>) -> Self {
+        let log: Vec<_> = settings.iter().copied().filter(|(name, _)| *name == "UNSTICK_LOG").collect();
+        let (server, plane) = tokio::try_join!(Server::start(&log), ControlPlane::start(version)).unwrap();
+        let collector = server.enrol(&plane, &[QUICK, settings].concat()).await.unwrap();
+        Self { people: People::of(&server).await, collector, server, plane }
+    }
+
+    pub async fn found(&self, scene: &Scene, cause: Cause) -> FleetFinding {
+        self.server.until_found(&self.collector, scene, &cause).await.unwrap()
+    }
+
+    pub async fn confirmed(&self, scene: &Scene, cause: Cause) -> FleetFinding {
+        let is_confirmed = |found: &FleetFinding| found.finding.confidence == Confidence::Confirmed;
+        until("it is confirmed", async || Ok(Some(self.found(scene, cause.clone()).await).filter(is_confirmed)))
+            .await
+            .unwrap()
+    }
+
+    pub async fn until_cleared(&self, finding: &FleetFinding) {
+        let what = format!("{} has cleared", finding.finding.object);
+        until_true(&what, async || {
+            Ok(self.server.admin.findings(OPEN).await?.iter().all(|open| open.id != finding.id))
+        })
+        .await
+        .unwrap();
+    }
+
+    /// Pastes the advice's commands into a shell.
+    pub async fn follow_advice(&self, finding: &FleetFinding) {
+        // `--subresource` came with kubectl 1.24.
+        let (_, programs) = control_plane::install("1.30.3").await.unwrap();
+        let home = tempfile::tempdir().unwrap();
+        let mut shell = tokio::process::Command::new("/bin/sh");
+        shell
+            .env("PATH", format!("{}:/usr/bin:/bin", programs.display()))
+            .env("HOME", home.path())
+            .env("KUBECONFIG", self.plane.admin_kubeconfig());
+        let output = shell.args(["-ec", &finding.finding.advice.commands.join("\n")]).output().await.unwrap();
+        assert!(
+            output.status.success(),
+            "{:?}: {}",
+            finding.finding.advice.commands,
+            String::from_utf8_lossy(&output.stderr)
+        );
+        self.until_cleared(finding).await;
+    }
+
+    pub fn writes(&self) -> Vec<String> {
+        self.plane.journal().unwrap().collector_writes()
+    }
+
+    pub fn changes(&self, scene: &Scene) -> Vec<String> {
+        self.plane.journal().unwrap().collector_changes(&scene.namespace)
+    }
+
+    pub fn runs(&self, scene: &Scene) -> usize {
+        self.plane.journal().unwrap().runs(&scene.namespace)
+    }
+}

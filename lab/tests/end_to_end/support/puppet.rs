@@ -1,0 +1,125 @@
+//! A hand-driven collector, for what a real one would never send, or not on cue.
+
+use reqwest::Method;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use unstick::client::{self, Client};
+use unstick_core::api::FleetFinding;
+use unstick_core::protocol::{Action, BatchReceipt, WritePermit};
+use unstick_lab::product::{EVERY_REMEDY, Server};
+use uuid::Uuid;
+
+use super::Edit;
+
+#[derive(Clone)]
+pub struct Puppet {
+    pub client: Client,
+    pub session: Uuid,
+    pub instance: Uuid,
+    pub version: &'static str,
+    pub batches: i64,
+}
+
+impl Puppet {
+    pub async fn enrol(server: &Server, cluster: &str) -> Self {
+        Self::open(server, &server.add_cluster(cluster).await.unwrap()).await.unwrap()
+    }
+
+    pub async fn open(server: &Server, token: &str) -> client::Result<Self> {
+        let client = Client::new(&server.url, token)?;
+        let mut puppet =
+            Self { client, session: Uuid::nil(), instance: Uuid::new_v4(), version: "v1.22.4", batches: 0 };
+        puppet.reopen().await.map(|()| puppet)
+    }
+
+    pub async fn reopen(&mut self) -> client::Result<()> {
+        (self.session, self.batches) = (Uuid::new_v4(), 0);
+        let open =
+            json!({"id": self.session, "instance": self.instance, "heartbeat_seconds": 600, "status": self.status()});
+        self.tell("collector/sessions", open).await
+    }
+
+    pub async fn close(&self) {
+        let closed = self.client.call(Method::DELETE, &format!("collector/sessions/{}", self.session)).send().await;
+        closed.unwrap().error_for_status().unwrap();
+    }
+
+    fn status(&self) -> Value {
+        json!({"kubernetes_version": self.version, "observing": true, "allow": EVERY_REMEDY.split(',').collect::<Vec<_>>()})
+    }
+
+    pub async fn heartbeat(&self, counts: Value) -> client::Result<()> {
+        let heartbeat = json!({"last_batch": self.batches, "status": self.status(), "counts": counts});
+        self.tell(&format!("collector/sessions/{}/heartbeats", self.session), heartbeat).await
+    }
+
+    pub async fn batch(&self, number: i64, observations: &[Value]) -> client::Result<BatchReceipt> {
+        self.ask("batches", json!({"number": number, "observations": observations})).await
+    }
+
+    pub async fn send(&mut self, observations: &[Value]) -> BatchReceipt {
+        self.batches += 1;
+        self.batch(self.batches, observations).await.unwrap()
+    }
+
+    pub async fn claim(&self) -> Action {
+        self.ask("actions", json!({})).await.unwrap()
+    }
+
+    /// For the action's first target.
+    pub async fn has_leave(&self, action: &Action) -> bool {
+        let intent = json!({"action_id": action.id, "target_id": action.targets[0]["id"], "copy": {}});
+        self.ask::<WritePermit>("writes", intent).await.unwrap().granted
+    }
+
+    /// Writes every target of the action, and sees it clear.
+    pub async fn free(&mut self, action: &Action) {
+        self.report(action, "written").await;
+        let uids = action.targets.iter().map(|target| target["object"]["uid"].as_str().unwrap());
+        self.send(&uids.map(cleared).collect::<Vec<_>>()).await;
+    }
+
+    pub async fn report(&self, action: &Action, result: &str) {
+        let results: Value =
+            action.targets.iter().map(|target| json!({"target_id": target["id"], "result": result})).collect();
+        self.tell(&format!("collector/actions/{}/results", action.id), results).await.unwrap();
+    }
+
+    async fn ask<T: DeserializeOwned>(&self, what: &str, body: impl Serialize) -> client::Result<T> {
+        self.client.post(&format!("collector/sessions/{}/{what}", self.session), &body).await
+    }
+
+    async fn tell(&self, path: &str, body: Value) -> client::Result<()> {
+        let response = self.client.call(Method::POST, path).json(&body).send().await?;
+        if response.status().is_success() { Ok(()) } else { Err(client::Error::Refused(response.json().await?)) }
+    }
+}
+
+/// An observation of a leaked finalizer on the Pod with this UID, with `changes` laid over its finding.
+pub fn stuck(uid: &str, changes: Value) -> Value {
+    let object = changes
+        .get("object")
+        .cloned()
+        .unwrap_or_else(|| json!({"kind": "Pod", "namespace": "batch", "name": uid, "uid": uid}));
+    let text = |field: &str, default: &str| changes[field].as_str().unwrap_or(default).to_owned();
+    let finding = json!({
+        "object": object, "cause": "job-finalizer-leaked", "confidence": "confirmed", "severity": "medium",
+        "stuck_since": "2025-03-01T10:00:00Z",
+        "remedies": [{"remedy": text("remedy", "release-finalizer"), "risk": text("risk", "low"), "targets": [object]}],
+    });
+    json!({"type": "stuck", "finding": finding.with(changes)})
+}
+
+pub fn cleared(uid: &str) -> Value {
+    json!({"type": "cleared", "uid": uid})
+}
+
+pub async fn finding_on(server: &Server, uid: &str) -> FleetFinding {
+    server.admin.findings(&[]).await.unwrap().into_iter().find(|found| found.finding.object.uid == uid).unwrap()
+}
+
+/// Leaked Pods of one incident, whose UIDs are the prefix and a number.
+pub fn leaks(prefix: &str, count: usize) -> Vec<Value> {
+    (0..count).map(|number| stuck(&format!("{prefix}{number}"), json!({}))).collect()
+}
