@@ -82,7 +82,13 @@ pub fn delete(kind: Kind, object: &Meta, grace_seconds: Option<u32>, mode: Mode)
         }),
         ..DeleteParams::background()
     };
-    collection(kind, &object.namespace, &object.name)?.delete(&object.name, &options).map_err(|_| Error::InvalidName)
+    let collection = collection(kind, &object.namespace, &object.name)?;
+    let mut request = collection.delete(&object.name, &options).map_err(|_| Error::InvalidName)?;
+    // The query counts if a proxy drops the body, and is all that the audit log of 1.22 shows.
+    if mode == Mode::DryRun {
+        *request.uri_mut() = format!("{}?dryRun=All", request.uri().path()).parse().map_err(|_| Error::InvalidName)?;
+    }
+    Ok(request)
 }
 
 pub fn create_event(namespace: &str, name: &str, event: &Value) -> Result<Request, Error> {
@@ -105,10 +111,10 @@ mod tests {
     }
 
     #[test]
-    fn a_dry_run_delete_says_so_in_its_body() {
+    fn a_dry_run_delete_says_so_in_its_body_and_its_query() {
         let request = delete(Kind::Pod, &object("n", "a"), Some(0), Mode::DryRun).unwrap();
         let body: Value = serde_json::from_slice(request.body()).unwrap();
-        assert_eq!(body["dryRun"], json!(["All"]));
+        assert_eq!((&body["dryRun"], request.uri().query()), (&json!(["All"]), Some("dryRun=All")));
         assert_eq!(body["preconditions"], json!({"uid": "u", "resourceVersion": "7"}));
     }
 

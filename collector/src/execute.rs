@@ -198,6 +198,9 @@ impl<'a> Executor<'a> {
     async fn record_event(&self, attempt: &Attempt<'_>, done: String) -> String {
         match event::record(self.reader, attempt.kind, attempt.target, &done).await {
             Ok(()) => done,
+            Err(error) if error.code() == Some(403) => {
+                format!("{done}; no Event was recorded, since the Namespace is terminating or RBAC forbids it")
+            }
             Err(error) => format!("{done}; no Event was recorded: {error}"),
         }
     }

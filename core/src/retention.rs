@@ -125,7 +125,7 @@ fn job_dangers(case: Case<'_>, job: &Job) -> Weighed<()> {
     keep_if(job.spec.ttl_seconds_after_finished.is_some(), "its own ttlSecondsAfterFinished decides")?;
     applied_again(job).map_or(Ok(()), Err)?;
     keep_if(lost_claim(case, job).is_some(), CLAIM_GOES)?;
-    // Before 1.23, deleting the Job of a tracked Pod leaks the finalizer.
+    // Before 1.23, deleting the Job of a tracked Pod can leak the finalizer.
     let is_busy = |pod: &Pod| pod.is_tracked() || !pod.is_finished();
     keep_if(case.family.pods().any(is_busy), "a Pod of it has not ended, or still holds the tracking finalizer")?;
     keep_if(

@@ -70,10 +70,10 @@ fn is_write(entry: &Value) -> bool {
     !["get", "list", "watch"].iter().any(|verb| entry["verb"] == *verb)
 }
 
-/// A delete with a body heeds only the body.
+/// A delete with a body heeds only the body, which 1.22 does not log.
 fn is_dry_run(entry: &Value) -> bool {
     match entry["verb"].as_str() {
-        Some("delete") => entry["requestObject"]["dryRun"] == json!(["All"]),
+        Some("delete") if entry["requestObject"].is_object() => entry["requestObject"]["dryRun"] == json!(["All"]),
         _ => entry["requestURI"].as_str().is_some_and(|uri| uri.contains("dryRun=All")),
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn check(case: Case<'_>, job: &Job) -> Ruling {
         applied_again(job),
         lost_claim(case, job),
         leaks.then(|| {
-            "this version leaves the Pods holding their finalizer, so release-finalizer must follow".to_owned()
+            "this version can leave the Pods holding their finalizer, and release-finalizer must then follow".to_owned()
         }),
         job.is_run_of_cron_job()
             .then(|| "its CronJob starts a missed run at once, while the old Pods may still be terminating".to_owned()),

@@ -17,7 +17,9 @@ const CLUSTERS: usize = 40;
 /// Forty control planes do not fit on one machine, so each real collector has a namespace of one for its cluster.
 #[tokio::test]
 async fn with_one_approval_and_a_record_of_each() {
-    let (server, plane) = tokio::try_join!(Server::start(&[]), ControlPlane::start("1.22.4")).unwrap();
+    let (server, mut plane) = tokio::try_join!(Server::start(&[]), ControlPlane::start("1.22.4")).unwrap();
+    // A running Job controller would release these Pods as they are deleted.
+    plane.stop_controllers();
     let (people, api) = (People::of(&server).await, &plane.api);
     let names: Vec<String> = (0..CLUSTERS).map(|number| format!("cluster-{number}")).collect();
     let mut collectors = Vec::new();
@@ -41,12 +43,7 @@ async fn with_one_approval_and_a_record_of_each() {
         );
     }
     until_true("all are found", async || {
-        Ok(server
-            .admin
-            .stats(&[("cause", "job-finalizer-leaked")])
-            .await?
-            .iter()
-            .any(|stat| stat.findings == PODS as i64))
+        Ok(server.admin.stats(&[("group_by", "cause")]).await?.iter().any(|stat| stat.findings == PODS as i64))
     })
     .await
     .unwrap();

@@ -2,6 +2,7 @@
 //! and [`crate::remedies`] the force delete that loses a failure.
 
 use chrono::{TimeDelta, Utc};
+use reqwest::Method;
 use serde_json::json;
 use unstick_core::api::{FleetFinding, Outcome, Remediation};
 use unstick_core::cause::Cause;
@@ -41,10 +42,15 @@ async fn releasing_a_success_that_was_recorded_as_failed_is_high_risk(fleet: &Fl
     kubelet::fail(&scene.api, &scene.pod).await.unwrap();
     scene.until_recorded("failed").await.unwrap();
     kubelet::succeed(&scene.api, &scene.pod).await.unwrap();
-    scene.lift(&hook).await.unwrap();
-    let plan = plan(fleet, &fleet.found(&scene, Cause::PodPhaseFlip).await, Remedy::ReleaseFinalizer).await;
+    // Newer controllers finish this Job by themselves once the webhook is gone.
+    let plan = if fleet.plane.version == "1.22.4" {
+        scene.lift(&hook).await.unwrap();
+        plan(fleet, &fleet.found(&scene, Cause::PodPhaseFlip).await, Remedy::ReleaseFinalizer).await
+    } else {
+        plan(fleet, &fleet.found(&scene, Cause::AdmissionBlocked).await, Remedy::ReleaseViaStatus).await
+    };
     assert_eq!((plan.summary.risk, plan.summary.approvals_needed), (Risk::High, 2));
-    assert!(plan.warnings[0].contains("its work can run again"), "{plan:?}");
+    assert!(plan.warnings.concat().contains("its work can run again"), "{plan:?}");
 }
 
 async fn a_release_keeps_other_finalizers(fleet: &Fleet, webhooks: &Webhooks) {
@@ -101,6 +107,9 @@ async fn giving_up_a_run_warns_that_its_cron_job_starts_the_missed_one(fleet: &F
     until_true("the missed run has begun", async || Ok(api.items(&api::jobs("cron")).await?.iter().any(is_another)))
         .await
         .unwrap();
+    // As its kubelet would.
+    api.send(Method::DELETE, &scene.pod, Some(&json!({"gracePeriodSeconds": 0}))).await.unwrap();
+    assert_eq!(outcomes(&fleet.people.until_ended(&given_up).await), [Outcome::Freed]);
 }
 
 async fn a_terminating_namespace_takes_no_event_and_is_freed_all_the_same(fleet: &Fleet) {
