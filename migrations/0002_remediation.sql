@@ -158,7 +158,10 @@ CREATE VIEW writable_targets AS
 SELECT t.* FROM targets t JOIN remediations r ON r.id = t.remediation_id
 WHERE r.state IN ('approved', 'running') AND r.expires_at > statement_timestamp()
   AND t.state <> 'done' AND t.state <> 'written'
-  AND NOT EXISTS (SELECT FROM frozen_clusters z WHERE z.id = t.cluster_id);
+  AND NOT EXISTS (SELECT FROM frozen_clusters z WHERE z.id = t.cluster_id)
+  -- A cover ends with its plan at once, and not only at the next sweep.
+  AND NOT EXISTS (SELECT FROM policies p JOIN remediations covered ON covered.id = (p.incident ->> 'remediation_id')::uuid
+                  WHERE p.id = r.policy_id AND covered.state IN ('cancelled', 'expired'));
 
 CREATE VIEW claimable_targets AS
 SELECT * FROM writable_targets WHERE claims < 10 AND (state = 'queued' OR (deadline <= now() AND begun_at IS NOT NULL));

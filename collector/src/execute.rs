@@ -123,10 +123,6 @@ impl<'a> Executor<'a> {
         };
         let clearance = match self.rule(case, target, &whole) {
             Ruling::Allowed(clearance) => clearance,
-            Ruling::Unneeded if target.was_begun && lease.is_some() => {
-                let done = self.record_event(attempt, "the write is in place".to_owned()).await;
-                return Ok(Some((self.look(attempt).await, done)));
-            }
             Ruling::Unneeded => return Ok(Some((self.look(attempt).await, "nothing was left to write".to_owned()))),
             Ruling::Refused(reason) => return refused(reason),
         };

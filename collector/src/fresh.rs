@@ -23,7 +23,7 @@ pub async fn read(reader: &Reader, kind: Kind, target: &ActionTarget) -> Result<
         Object::Job(job) => fresh.around_job(job).await?,
         _ => {}
     }
-    fresh.opt_outs(&target.object).await?;
+    fresh.opt_outs(&target.object, target.retention.is_some()).await?;
     Ok(Some((fresh.index, serde_json::from_str(&whole).map_err(|_| Error::Garbled)?)))
 }
 
@@ -55,14 +55,15 @@ impl Fresh<'_> {
     }
 
     /// The Namespace and the CronJob, whose annotations can spare the target or lengthen its threshold.
-    async fn opt_outs(&mut self, target: &ObjectRef) -> Result<(), Error> {
+    /// Retention deletes what is healthy, with no person looking, so it must be able to read them.
+    async fn opt_outs(&mut self, target: &ObjectRef, is_retention: bool) -> Result<(), Error> {
         let job = self.index.key_of(&target.uid).and_then(|key| self.index.job(key));
         let cron_job = job.and_then(|job| job.metadata.controller()).filter(|owner| owner.is(Kind::CronJob));
         let cron_job = cron_job.map(|owner| (Kind::CronJob, target.namespace.as_str(), owner.name.clone()));
         for (kind, namespace, name) in [(Kind::Namespace, "", target.namespace.clone())].into_iter().chain(cron_job) {
             match self.reader.get(kind, namespace, &name).await {
                 Ok(object) => drop(object.map(|object| self.index.put(object))),
-                Err(error) if error.code() == Some(403) => {}
+                Err(error) if error.code() == Some(403) && !is_retention => {}
                 Err(error) => return Err(error),
             }
         }

@@ -95,7 +95,7 @@ async fn get_cluster(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>)
 
 /// Replace a cluster's labels (admin)
 ///
-/// Scopes, approval rules, freezes and policies follow the new labels at once.
+/// Scopes, freezes, policies and the rules of pending plans follow the new labels at once. An approved plan stays approved.
 #[utoipa::path(tag = "clusters", request_body = BTreeMap<String, String>, responses((status = OK, description = "The cluster.", body = Cluster)))]
 #[put("/clusters/{id}/labels")]
 async fn set_cluster_labels(

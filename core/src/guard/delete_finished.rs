@@ -65,7 +65,7 @@ pub(crate) fn lost_claim(case: Case<'_>, job: &Job) -> Option<String> {
 }
 
 pub(crate) fn applied_again(job: &Job) -> Option<String> {
-    match job.metadata.controller() {
+    match job.metadata.controller().or(job.metadata.owner_references.first()) {
         // The labels of a CronJob's template say who applies the CronJob, which runs nothing again.
         Some(_) if job.is_run_of_cron_job() => None,
         Some(owner) => Some(format!("its owner, a {}, may create it again and run it again", owner.kind)),

@@ -186,6 +186,9 @@ fn what_could_run_work_again_or_cannot_be_seen_is_kept() {
         "job",
         "kept: it holds orphan",
     );
+    let loose_owner = json!({"apiVersion": "k8up.io/v1", "kind": "Backup", "name": "b", "uid": "b"});
+    let loosely_owned = ended("Complete", 600).with(json!({"metadata": {"ownerReferences": [loose_owner]}}));
+    check(json!({}), [loosely_owned], "job", "kept: its owner, a Backup");
     for unseen in [Kind::Pod, Kind::PersistentVolumeClaim] {
         let cluster = Cluster::of([ended("Complete", 600)]).without(unseen);
         assert!(judge(&cluster, &policy(json!({})), Duration::ZERO, "job").starts_with("kept"), "{unseen}");

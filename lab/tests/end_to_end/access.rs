@@ -17,6 +17,8 @@ async fn to_a_scoped_principal_other_clusters_do_not_exist() {
     let local =
         desk.caller("principals", json!({"name": "local", "role": "approver", "clusters": {"names": ["a"]}})).await;
     let both = json!({"names": ["a", "prod"]});
+    let own_only = desk.request(json!({"filter": {"clusters": both, "culprit": "own"}})).await.unwrap().summary;
+    desk.create(&format!("remediations/{}/cancellation", own_only.id), json!({"reason": "too few"})).await;
     let plan = desk.request(json!({"filter": {"clusters": both}})).await.unwrap().summary;
     let standing = json!({"cause": "job-finalizer-leaked", "remedy": "release-finalizer"});
     let policy = desk.people.request_policy(json!({"clusters": both, "standing": standing})).await.unwrap();

@@ -73,6 +73,7 @@ async fn found_approved_and_freed(version: &'static str, minor: &str, failures: 
         assert_eq!((ended.summary.state, outcomes(&ended)), (RemediationState::Succeeded, vec![Outcome::Freed]));
         scene.until_free_of(cause).await.unwrap();
         writes.extend(expected_writes.iter().map(ToString::to_string));
+        writes.push(format!("create events {}", scene.namespace));
         assert_eq!(fleet.writes(), writes);
     }
 

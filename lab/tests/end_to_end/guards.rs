@@ -147,6 +147,10 @@ async fn hostile_server(version: &'static str) {
         Collector::start(Programs::dev().await.unwrap(), &server.url, "", "token", &plane, &settings).unwrap();
     assert_all_refused(&server, api, near_misses).await;
 
+    let feigned = ask("release-finalizer").with(json!({"was_begun": true}));
+    let answer = server.send("targets", target(api, &forgotten.pod, feigned).await).await;
+    assert!(answer.detail.contains("nothing was left to write"), "{answer:?}");
+
     // These would pass their guards, as the dry run shows. Only the collector's settings stand in the way.
     let dry_run = server.send("previews", target(api, &forgotten.job, ask("delete-finished")).await).await;
     assert_eq!(dry_run.result, WriteResult::Written, "{dry_run:?}");

@@ -16,26 +16,28 @@ async fn approved(desk: &mut Desk, prefix: &str, count: usize, rollout: Value) -
 #[tokio::test]
 async fn a_canary_is_seen_free_before_the_waves_and_no_wave_overtakes_another() {
     let mut desk = Desk::open(&[]).await;
-    let plan = approved(&mut desk, "pod", 10, json!({"wave_size": 3, "targets_per_minute": 7})).await;
-    // A canary that was gone has proved nothing.
+    let plan = approved(&mut desk, "pod", 11, json!({"wave_size": 3, "targets_per_minute": 8})).await;
+    // A canary that was gone, or went free by itself, has proved nothing.
     desk.puppet.report(&desk.puppet.claim().await, "gone").await;
+    desk.puppet.see_free(&desk.puppet.claim().await).await;
     let mut sizes = Vec::new();
     while let action = desk.puppet.claim().await
         && !action.targets.is_empty()
     {
         sizes.push(action.targets.len());
+        assert!(desk.puppet.has_leave(&action).await);
         desk.puppet.report(&action, "written").await;
         assert!(desk.puppet.claim().await.targets.is_empty(), "after {sizes:?}");
         desk.puppet.free(&action).await;
     }
-    assert_eq!(sizes, [1, 3, 2], "and then the cap of 7 a minute holds");
+    assert_eq!(sizes, [1, 3, 2], "and then the cap of 8 a minute holds");
     run_sql(&desk.server, "UPDATE targets SET claimed_at = claimed_at - interval '1 minute'").await;
     for _ in 0..2 {
         desk.puppet.free(&desk.puppet.claim().await).await;
     }
     let done = desk.now(&plan).await;
     let waves: Vec<i32> = done.targets.iter().filter_map(|target| target.wave).collect();
-    assert_eq!((done.summary.state, waves), (RemediationState::Succeeded, vec![0, 0, 1, 1, 1, 2, 2, 2, 3, 3]));
+    assert_eq!((done.summary.state, waves), (RemediationState::Succeeded, vec![0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3]));
 }
 
 #[tokio::test]
@@ -94,4 +96,26 @@ async fn a_freeze_stops_what_is_queued_or_claimed_in_its_clusters_alone() {
         (ended.summary.state, outcomes(&ended)),
         (RemediationState::Expired, vec![Outcome::Freed, Outcome::NotRun, Outcome::NotRun])
     );
+}
+
+#[tokio::test]
+async fn a_write_in_a_cluster_that_never_returns_gets_its_outcome_at_expiry() {
+    let mut desk = Desk::open(&[("UNSTICK_VERIFY_WITHIN", "1s")]).await;
+    let plan = approved(&mut desk, "pod", 1, json!({"canary": 1})).await;
+    let action = desk.puppet.claim().await;
+    assert!(desk.puppet.has_leave(&action).await);
+    desk.puppet.report(&action, "written").await;
+    desk.puppet.close().await;
+    run_sql(&desk.server, "UPDATE remediations SET expires_at = now()").await;
+    let ended = desk.people.until_ended(&plan).await;
+    assert!(outcomes(&ended) == [Outcome::Failed] && ended.targets[0].detail.starts_with("the write was made"));
+}
+
+#[tokio::test]
+async fn a_later_rules_expiry_binds_a_pending_plan() {
+    let mut desk = Desk::open(&[]).await;
+    let plan = desk.plan("pod", "low").await.summary;
+    run_sql(&desk.server, "UPDATE remediations SET requested_at = now() - interval '5 hours'").await;
+    desk.create("approval-rules", json!({"name": "brief", "quorum": 1, "expires_after": "4h"})).await;
+    assert_refusal(desk.people.approver.approve(plan.id, &plan.plan_digest).await, 409, "has expired");
 }

@@ -1,6 +1,7 @@
 //! Policies that let a remedy run with nobody woken.
 
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
+use reqwest::Method;
 use serde_json::{Value, json};
 use unstick_core::api::{Policy, PolicyPreview, PolicyState, Remediation, RemediationState};
 use unstick_lab::wait::until;
@@ -51,6 +52,7 @@ async fn a_reviewed_policy_runs_low_risk_within_its_budget_and_a_surge_asks_a_pe
         asked.targets.len() == 3 && stopped.approvals.is_empty() && stopped.notice.unwrap().contains("budget of 3")
     );
     assert!(desk.puppet.claim().await.targets.is_empty());
+    assert_eq!(desk.now(&plan).await.summary.approvals.len(), 1, "a past plan keeps those who allowed it");
 
     // What a person has turned down, the policy leaves alone when it runs again.
     desk.create(&format!("remediations/{}/rejection", asked.summary.id), json!({"reason": "wrong"})).await;
@@ -137,4 +139,72 @@ async fn a_plans_quorum_can_cover_its_incidents_new_findings_for_some_hours() {
     assert!((239..=240).contains(&(cover.ends_at - cover.approved_at.unwrap()).num_minutes()));
     desk.create(&format!("policies/{}/revocation", cover.id), json!({"reason": "mended"})).await;
     assert!(desk.puppet.claim().await.targets.is_empty());
+}
+
+#[tokio::test]
+async fn a_cover_needs_a_canary_that_worked_and_ends_at_once_with_its_plan() {
+    let mut desk = Desk::open(&[]).await;
+    let mut covers = Vec::new();
+    for culprit in ["refused", "worked"] {
+        let found = |uid: &str| stuck(&format!("{culprit}-{uid}"), json!({"culprit": culprit}));
+        desk.puppet.send(&[found("1"), found("2")]).await;
+        let incident = finding_on(&desk.server, &format!("{culprit}-1")).await.incident_id;
+        let request = json!({"filter": null, "incident_ids": [incident], "cover": {"lasts": "1h", "max_objects": 10}});
+        let plan = desk.request(request).await.unwrap();
+        desk.people.approve(&plan).await;
+        if culprit == "worked" {
+            desk.puppet.free(&desk.puppet.claim().await).await;
+        } else {
+            desk.puppet.report(&desk.puppet.claim().await, "refused").await;
+            desk.puppet.report(&desk.puppet.claim().await, "refused").await;
+        }
+        desk.puppet.send(&[found("later")]).await;
+        covers.push((desk.server.admin.list::<Policy>("policies", &[]).await.unwrap().remove(0), plan));
+    }
+    // Policies are swept oldest first, so the other has had its turn too.
+    let (cover, plan) = &covers[1];
+    desk.people.until_planned(cover, ("state", "approved")).await;
+    desk.create(&format!("remediations/{}/cancellation", plan.summary.id), json!({"reason": "enough"})).await;
+    assert!(desk.puppet.claim().await.targets.is_empty());
+}
+
+#[tokio::test]
+async fn a_policy_stops_when_its_approver_is_disabled() {
+    let desk = Desk::open(&[]).await;
+    let policy = desk.people.approve_policy(&desk.people.request_policy(on_leaks()).await.unwrap()).await;
+    let approver: Value = desk.people.approver.get("principals/me").await.unwrap();
+    let path = format!("principals/{}", approver["id"].as_str().unwrap());
+    desk.server.admin.send::<Value>(Method::PATCH, &path, &json!({"disabled": true})).await.unwrap();
+    let stopped = until_policy(&desk, &policy, |now| now.state == PolicyState::Stopped).await;
+    assert!(stopped.notice.unwrap().contains("may no longer approve"));
+}
+
+#[tokio::test]
+async fn what_fell_due_while_retention_could_not_act_is_a_first_sweep_and_a_corrected_policy_can_ask_again() {
+    let desk = Desk::open(&[]).await;
+    let retention = |name| json!({"name": name, "retention": {"succeeded_jobs": "1h"}});
+    let object = json!({"kind": "Job", "namespace": "batch", "name": "old", "uid": "old"});
+    let report = async |policy: &Policy, since: DateTime<Utc>| {
+        let due = json!([{"object": object, "rule": "succeeded_jobs", "since": since}]);
+        let report = json!({"summary": {"due": 1, "due_examples": [], "kept": []}, "due": due, "with_backlog": true});
+        let path = format!("collector/sessions/{}/retention", desk.puppet.session);
+        desk.puppet.client.post::<Value>(&path, &json!({})).await.unwrap();
+        desk.puppet.tell(&format!("{path}/{}", policy.id), report).await.unwrap();
+    };
+    let allow = async |remedies: &str| {
+        let status = format!(r#"'{{"retention_min_age": "1s", "allow": [{remedies}]}}'"#);
+        run_sql(&desk.server, &format!("UPDATE clusters SET status = status || {status}")).await;
+    };
+    allow("").await;
+    let policy = desk.people.approve_policy(&desk.people.request_policy(retention("wrong")).await.unwrap()).await;
+    report(&policy, Utc::now()).await;
+    let since = Utc::now();
+    allow(r#""delete-finished""#).await;
+    report(&policy, since).await;
+    let sweep = desk.people.until_planned(&policy, ("state", "pending")).await;
+
+    desk.create(&format!("remediations/{}/rejection", sweep.summary.id), json!({"reason": "too wide"})).await;
+    let policy = desk.people.approve_policy(&desk.people.request_policy(retention("right")).await.unwrap()).await;
+    report(&policy, since).await;
+    assert_eq!(uids(&desk.people.until_planned(&policy, ("state", "pending")).await), ["old"]);
 }

@@ -29,7 +29,12 @@ pub struct AuditFilters {
 }
 
 pub fn listing(scope: &Scope, filters: AuditFilters) -> Listing {
-    Listing::new("to_jsonb(a) || jsonb_build_object('cluster', c.name)", super::WITH_CLUSTER, "a.id")
+    let item = if scope.ids().is_some() {
+        super::WITHOUT_REQUEST
+    } else {
+        "to_jsonb(a) || jsonb_build_object('cluster', c.name)"
+    };
+    Listing::new(item, super::WITH_CLUSTER, "a.id")
         .matching(
             "a.cluster_id = ANY ($) OR a.subject IN (SELECT id FROM remediations WHERE cluster_ids <@ $)",
             scope.ids(),

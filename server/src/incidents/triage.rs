@@ -107,9 +107,7 @@ pub async fn list_incident_timeline(
     paging: Paging,
 ) -> Result<Json<Page<AuditEntry>>> {
     cluster_of(&mut *pool.acquire().await?, &caller, *id).await?;
-    // A request can name clusters that the caller may not see.
-    let item = "to_jsonb(a) || jsonb_build_object('cluster', c.name, 'detail', a.detail - 'request')";
-    Listing::new(item, audit::WITH_CLUSTER, "a.id")
+    Listing::new(audit::WITHOUT_REQUEST, audit::WITH_CLUSTER, "a.id")
         .matching(
             "a.subject = ANY (array(SELECT id FROM remediations WHERE incident_ids @> ARRAY[$]) || $)
              AND (a.subject = $ OR a.cluster_id IS NULL)",

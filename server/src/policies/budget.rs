@@ -20,8 +20,10 @@ const RETENTION_FAILURES: u32 = 10;
 pub type Work = (Remedy, Vec<PlannedTarget>);
 
 /// Leaves out what is in a live plan, what a person has said no to, and what has been tried within a day.
+/// A no to another policy's plan does not count, or a corrected policy could never take its place.
 pub async fn untried(
     database: &mut PgConnection,
+    policy: Uuid,
     remedy: &Remedy,
     mut targets: Vec<PlannedTarget>,
 ) -> sqlx::Result<Vec<PlannedTarget>> {
@@ -33,12 +35,12 @@ pub async fn untried(
     let tried: Vec<(Uuid, String)> = sqlx::query_as(
         "SELECT t.cluster_id, t.uid FROM targets t JOIN remediations r ON r.id = t.remediation_id
          WHERE (t.cluster_id, t.uid) IN (SELECT * FROM unnest($1::uuid[], $2::text[]))
-           AND (t.state <> 'done' OR (r.remedy = $3 AND (r.state IN ('rejected', 'cancelled')
+           AND (t.state <> 'done' OR (r.remedy = $3 AND ((r.state IN ('rejected', 'cancelled') AND coalesce(r.policy_id = $4, true))
                                       OR (t.outcome <> 'not-run' AND r.requested_at > now() - interval '1 day'))))",
     )
     .bind(clusters)
     .bind(uids)
-    .bind(remedy.as_str())
+    .bind(remedy.as_str()).bind(policy)
     .fetch_all(database)
     .await?;
     let mut passed_over: HashSet<(Uuid, String)> = tried.into_iter().collect();
@@ -64,6 +66,10 @@ pub async fn spend(database: &mut PgConnection, rules: &Rules, policy: &Stored, 
     let approvers: Vec<String> = Voter::of(database, policy.id).await?.into_iter().map(|voter| voter.name).collect();
     for plan in plans(rules, policy, work, true, &format!("Within the budget of policy {}", policy.name)) {
         let detail = json!({"approvers": approvers, "policy_digest": policy.plan_digest});
+        // The policy's own approvals are voided when it stops.
+        let carry =
+            sqlx::query("INSERT INTO approvals SELECT $1, principal_id, reason, at FROM approvals WHERE subject = $2");
+        carry.bind(plan.id).bind(policy.id).execute(&mut *database).await?;
         plan.store(database, rules, &policy.actor(), detail).await?;
     }
     Ok(())

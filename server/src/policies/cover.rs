@@ -68,13 +68,14 @@ impl Covered {
     }
 
     /// Freeing a batch resolves its incident, so the next batch is a recurrence: the same cluster, cause and culprit.
-    /// Nothing is covered while the plan's own canary is still out.
+    /// Nothing is covered until the plan's own canary has shown that the write works.
     pub async fn selection(&self, database: &mut PgConnection) -> sqlx::Result<Selection> {
         let incidents = sqlx::query_scalar(
             "SELECT open.id FROM remediations r JOIN incidents named ON named.id = ANY (r.incident_ids)
              JOIN incidents open USING (cluster_id, cause, culprit)
-             WHERE r.id = $1 AND open.state = 'open' AND (r.state NOT IN ('approved', 'running')
-                   OR (SELECT count(*) FROM targets WHERE remediation_id = r.id AND outcome = 'freed') >= $2)",
+             WHERE r.id = $1 AND open.state = 'open'
+               AND (SELECT count(*) FROM targets WHERE remediation_id = r.id AND outcome = 'freed' AND begun_at IS NOT NULL)
+                   >= CASE WHEN r.state = 'succeeded' THEN least($2, 1) ELSE $2 END",
         );
         let incidents =
             incidents.bind(self.remediation_id).bind(i64::from(self.rollout.canary)).fetch_all(database).await?;

@@ -16,6 +16,7 @@ pub struct Reach {
     pub place: Place,
     /// The policy's remedies that the cluster's collector allows.
     pub remedies: Vec<Remedy>,
+    pub lacks_quorum: bool,
     /// Why it does nothing here.
     pub obstacles: Vec<String>,
     /// Why it does less than it says.
@@ -77,5 +78,6 @@ fn weigh(policy: &Stored, condition: Condition, voters: &[Voter], rulebook: &Rul
         limits: barred.chain(held_back).collect(),
         place,
         remedies,
+        lacks_quorum,
     }
 }

@@ -91,18 +91,21 @@ pub async fn report_retention(
     let started_at: Option<DateTime<Utc>> = sqlx::query_scalar(
         "INSERT INTO retention_sweeps AS s (policy_id, cluster_id, summary, reported_at) VALUES ($1, $2, $3, now())
          ON CONFLICT (policy_id, cluster_id) DO UPDATE SET summary = $3, reported_at = now(),
-             backlog_seen_at = CASE WHEN $4 THEN now() ELSE s.backlog_seen_at END
+             backlog_seen_at = CASE WHEN $4 THEN now() ELSE s.backlog_seen_at END,
+             started_at = CASE WHEN $5 THEN s.started_at END
          RETURNING CASE WHEN started_at >= (SELECT approved_at FROM policies WHERE id = $1) THEN started_at END",
     )
     .bind(id)
     .bind(cluster)
     .bind(types::Json(&report.summary))
     .bind(acts && report.with_backlog)
+    // What falls due before the policy may act here belongs to the first sweep.
+    .bind(!reach.remedies.is_empty() && !reach.lacks_quorum)
     .fetch_one(&mut *database)
     .await?;
     if let Some(started_at) = started_at.filter(|_| acts) {
         let (backlog, fresh): (Vec<Due>, Vec<Due>) = report.due.into_iter().partition(|due| due.since < started_at);
-        let backlog = work(database, cluster, &reach.remedies, &backlog).await?;
+        let backlog = work(database, id, cluster, &reach.remedies, &backlog).await?;
         if backlog.iter().any(|(_, targets)| !targets.is_empty()) {
             let again = sqlx::query(
                 "UPDATE retention_sweeps SET backlog_seen_at = NULL WHERE policy_id = $1 AND cluster_id = $2",
@@ -112,7 +115,7 @@ pub async fn report_retention(
                 format!("First sweep of policy {}: these were due before it began in this cluster", policy.name);
             budget::ask(database, &rules, &policy, backlog, &reason).await?;
         }
-        let fresh = work(database, cluster, &reach.remedies, &fresh).await?;
+        let fresh = work(database, id, cluster, &reach.remedies, &fresh).await?;
         budget::spend(database, &rules, &policy, fresh).await?;
     }
     transaction.commit().await?;
@@ -121,6 +124,7 @@ pub async fn report_retention(
 
 async fn work(
     database: &mut PgConnection,
+    policy: Uuid,
     cluster_id: Uuid,
     remedies: &[Remedy],
     due: &[Due],
@@ -138,7 +142,7 @@ async fn work(
     let mut work = Vec::new();
     for remedy in remedies {
         let targets = due.iter().filter(|due| due.rule.remedy() == *remedy).map(target).collect();
-        work.push((remedy.clone(), budget::untried(database, remedy, targets).await?));
+        work.push((remedy.clone(), budget::untried(database, policy, remedy, targets).await?));
     }
     Ok(work)
 }

@@ -51,5 +51,5 @@ pub async fn targets(
     targets.retain(|target| {
         target.risk == Risk::Low || policy.incident.as_ref().is_some_and(|covered| covered.has_accepted(target))
     });
-    budget::untried(database, remedy, targets).await
+    budget::untried(database, policy.id, remedy, targets).await
 }

@@ -10,6 +10,7 @@ use super::standing;
 use super::stored::Stored;
 use crate::audit::{self, Entry, SERVER};
 use crate::http::Result;
+use crate::review::ballot::{self, Voter};
 use crate::settings::Rules;
 
 pub async fn sweep(pool: &PgPool, rules: &Rules) -> sqlx::Result<()> {
@@ -34,6 +35,8 @@ async fn sweep_one(pool: &PgPool, rules: &Rules, id: Uuid) -> Result<()> {
         policy.leave(database, SERVER, PolicyState::Ended, "its end date has come").await?;
     } else if let Some(state) = withdrawn_plan(database, &policy).await? {
         policy.leave(database, SERVER, PolicyState::Revoked, &format!("the plan that it came with is {state}")).await?;
+    } else if policy.is_running() && !has_quorum(database, rules, &policy).await? {
+        policy.stop(database, "someone who approved it may no longer approve").await?;
     } else if policy.is_running() {
         announce_end(database, &policy).await?;
         match halted_plan(database, &policy).await? {
@@ -43,6 +46,12 @@ async fn sweep_one(pool: &PgPool, rules: &Rules, id: Uuid) -> Result<()> {
         }
     }
     Ok(transaction.commit().await?)
+}
+
+async fn has_quorum(database: &mut PgConnection, rules: &Rules, policy: &Stored) -> sqlx::Result<bool> {
+    let voters = Voter::of(database, policy.id).await?;
+    let voters = voters.iter().filter(|voter| voter.still_counts(policy.requested_by, rules.single_operator));
+    Ok(ballot::are_met(&policy.requirements, &voters.collect::<Vec<_>>()))
 }
 
 /// A cover goes with its plan, if that is cancelled or never gets to run.

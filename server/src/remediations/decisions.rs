@@ -26,7 +26,6 @@ struct Locked {
     #[sqlx(json)]
     state: RemediationState,
     is_low_risk: bool,
-    has_expired: bool,
     plan_digest: String,
     requested_by: Uuid,
     cluster_ids: Vec<Uuid>,
@@ -38,7 +37,7 @@ struct Locked {
 
 async fn lock(database: &mut PgConnection, person: &Person, id: Uuid) -> Result<Locked> {
     let plan: Option<Locked> = sqlx::query_as(
-        "SELECT to_jsonb(state) AS state, risk = 'low' AS is_low_risk, expires_at <= clock_timestamp() AS has_expired,
+        "SELECT to_jsonb(state) AS state, risk = 'low' AS is_low_risk,
                 plan_digest, requested_by, cluster_ids, requirements, cover
          FROM remediations WHERE id = $1 FOR NO KEY UPDATE",
     )
@@ -69,13 +68,11 @@ pub async fn approve_remediation(
     let mut plan = lock(&mut transaction, &approver, id).await?;
     let places = Place::with_ids(&mut transaction, &plan.cluster_ids).await?;
     let closed = match plan.state {
-        RemediationState::Pending if plan.has_expired => Some("has expired".to_owned()),
-        RemediationState::Pending => None,
+        RemediationState::Pending => {
+            follow_the_rules(&mut transaction, &rules, id, &mut plan, &places).await?.then(|| "has expired".to_owned())
+        }
         state => Some(format!("is {state}")),
     };
-    if closed.is_none() {
-        follow_the_rules(&mut transaction, id, &mut plan, &places).await?;
-    }
     let ballot = Ballot {
         subject: id,
         what: "remediation",
@@ -100,19 +97,28 @@ pub async fn approve_remediation(
     Ok(if count == Count::Unchanged { HttpResponse::Ok() } else { HttpResponse::Created() }.json(remediation))
 }
 
-/// Rules and labels may have changed since the request.
+/// Rules and labels may have changed since the request. Returns whether the plan has expired.
 async fn follow_the_rules(
     database: &mut PgConnection,
+    rules: &Rules,
     id: Uuid,
     plan: &mut Locked,
     places: &[Place],
-) -> sqlx::Result<()> {
+) -> sqlx::Result<bool> {
     let risks = sqlx::query_as("SELECT DISTINCT cluster_id, to_jsonb(risk) FROM targets WHERE remediation_id = $1");
     let risks: Vec<(Uuid, types::Json<Risk>)> = risks.bind(id).fetch_all(&mut *database).await?;
     let risks: Vec<(Uuid, Risk)> = risks.into_iter().map(|(cluster, risk)| (cluster, risk.0)).collect();
-    Rulebook::load(database).await?.tighten(&mut plan.requirements, plan::stakes(places, &risks, plan.cover.is_some()));
-    let update = sqlx::query("UPDATE remediations SET requirements = $2 WHERE id = $1 AND requirements <> $2");
-    update.bind(id).bind(types::Json(&plan.requirements)).execute(database).await.map(drop)
+    let (rulebook, stakes) = (Rulebook::load(database).await?, plan::stakes(places, &risks, plan.cover.is_some()));
+    rulebook.tighten(&mut plan.requirements, stakes.iter().copied());
+    sqlx::query_scalar(
+        "UPDATE remediations SET requirements = $2, expires_at = least(expires_at, requested_at + make_interval(secs => $3))
+         WHERE id = $1 RETURNING expires_at <= clock_timestamp()",
+    )
+    .bind(id)
+    .bind(types::Json(&plan.requirements))
+    .bind(rulebook.lifetime(rules.approval_ttl, stakes).as_secs_f64())
+    .fetch_one(database)
+    .await
 }
 
 /// Reject a pending plan (approver)

@@ -17,7 +17,7 @@ const MAX_WARNINGS: usize = 20;
 
 const FROM: &str = "remediations r, LATERAL (SELECT
     (SELECT name FROM principals WHERE id = r.requested_by) AS requested_by,
-    approvals_of(CASE WHEN r.unattended THEN r.policy_id ELSE r.id END) AS approvals,
+    approvals_of(r.id) AS approvals,
     (SELECT max((needed -> 'quorum')::int) FROM jsonb_array_elements(r.requirements) needed) AS approvals_needed,
     (SELECT jsonb_object_agg(stage, count) FROM (
         SELECT coalesce(outcome, state) AS stage, count(*) FROM targets WHERE remediation_id = r.id GROUP BY 1) s) AS progress,

@@ -36,7 +36,7 @@ pub async fn begin_write(
     sessions::lock(&mut transaction, &collector, *session).await?;
     let remediations = lock_owners(&mut transaction, &collector, &[target_id]).await?;
     let granted = sqlx::query(
-        "UPDATE targets SET begun_at = coalesce(begun_at, clock_timestamp())
+        "UPDATE targets SET begun_at = coalesce(begun_at, statement_timestamp())
          WHERE id = (SELECT id FROM writable_targets
                      WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed' AND deadline > clock_timestamp())",
     );

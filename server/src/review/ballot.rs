@@ -56,6 +56,11 @@ impl Voter {
         .await
     }
 
+    /// `admits_requester` as in [`Ballot`].
+    pub fn still_counts(&self, requester: Uuid, admits_requester: bool) -> bool {
+        self.can_approve && (self.id != requester || admits_requester)
+    }
+
     pub fn answers_for(&self, place: &Place) -> bool {
         place.is_in(&self.clusters)
     }
@@ -123,8 +128,7 @@ impl Ballot<'_> {
     }
 
     fn counts(&self, voter: &Voter) -> bool {
-        voter.can_approve
-            && (voter.id != self.requested_by || self.admits_requester)
+        voter.still_counts(self.requested_by, self.admits_requester)
             && self.places.iter().all(|place| voter.answers_for(place))
     }
 

@@ -75,6 +75,12 @@ impl Puppet {
 
     /// Writes every target of the action, and sees it clear.
     pub async fn free(&mut self, action: &Action) {
+        self.has_leave(action).await;
+        self.see_free(action).await;
+    }
+
+    /// As if nothing had been left to write.
+    pub async fn see_free(&mut self, action: &Action) {
         self.report(action, "written").await;
         let uids = action.targets.iter().map(|target| target["object"]["uid"].as_str().unwrap());
         self.send(&uids.map(cleared).collect::<Vec<_>>()).await;
@@ -90,7 +96,7 @@ impl Puppet {
         self.client.post(&format!("collector/sessions/{}/{what}", self.session), &body).await
     }
 
-    async fn tell(&self, path: &str, body: Value) -> client::Result<()> {
+    pub async fn tell(&self, path: &str, body: Value) -> client::Result<()> {
         let response = self.client.call(Method::POST, path).json(&body).send().await?;
         if response.status().is_success() { Ok(()) } else { Err(client::Error::Refused(response.json().await?)) }
     }
