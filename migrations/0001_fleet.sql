@@ -13,14 +13,17 @@ CREATE TABLE clusters (
     id uuid PRIMARY KEY,
     name text NOT NULL UNIQUE,
     labels jsonb NOT NULL,
+    simulated boolean NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     enrolled_at timestamptz,
+    backlog_told boolean NOT NULL DEFAULT false,
     -- The collector's last word on its versions, permissions and blind spots.
     status jsonb NOT NULL DEFAULT '{}',
     last_seen_at timestamptz,
     stale_at timestamptz,
     -- Null unless the collector has been watching without a break since then.
     observing_since timestamptz,
+    last_observed_at timestamptz,
     -- The one live session. Once the lease is over, another collector may replace it.
     session_id uuid,
     session_instance uuid,
@@ -63,6 +66,14 @@ CREATE TABLE cluster_versions (
     PRIMARY KEY (cluster_id, since)
 );
 
+-- The times between one collector's last count and the start of the next.
+CREATE TABLE cluster_gaps (
+    cluster_id uuid NOT NULL REFERENCES clusters,
+    since timestamptz NOT NULL,
+    until timestamptz NOT NULL,
+    PRIMARY KEY (cluster_id, since)
+);
+
 -- The last totals of each collector instance, from which the next heartbeat's increase is worked out.
 CREATE TABLE collector_totals (
     cluster_id uuid NOT NULL REFERENCES clusters,
@@ -73,6 +84,7 @@ CREATE TABLE collector_totals (
 );
 
 -- The denominators of rates. The row with no kubelet version is the cluster's own.
+-- Pruning sums the hours of a day into its first.
 CREATE TABLE exposure (
     cluster_id uuid NOT NULL REFERENCES clusters,
     hour timestamptz NOT NULL,
@@ -83,7 +95,8 @@ CREATE TABLE exposure (
     deleted_pods bigint NOT NULL,
     seconds_observed bigint NOT NULL,
     node_seconds bigint NOT NULL,
-    PRIMARY KEY (cluster_id, hour, kubernetes_version, kubelet_version, runtime_version)
+    last_seen timestamptz NOT NULL,
+    PRIMARY KEY (hour, cluster_id, kubernetes_version, kubelet_version, runtime_version)
 );
 
 CREATE TYPE severity AS ENUM ('low', 'medium', 'high');
@@ -102,7 +115,7 @@ CREATE TABLE incidents (
     open_findings bigint NOT NULL DEFAULT 0,
     opened_at timestamptz NOT NULL DEFAULT now(),
     resolved_at timestamptz,
-    recurrence_of uuid REFERENCES incidents,
+    recurrence_of uuid REFERENCES incidents ON DELETE SET NULL,
     acknowledged_by uuid REFERENCES principals,
     acknowledged_at timestamptz,
     assignee uuid REFERENCES principals,
@@ -113,6 +126,8 @@ CREATE UNIQUE INDEX incidents_one_open ON incidents (cluster_id, cause, culprit)
 CREATE INDEX incidents_open ON incidents (id) WHERE state = 'open';
 CREATE INDEX incidents_by_cluster ON incidents (cluster_id, id);
 CREATE INDEX incidents_by_cause ON incidents (cause, id);
+CREATE INDEX incidents_by_forerunner ON incidents (recurrence_of) WHERE recurrence_of IS NOT NULL;
+CREATE INDEX incidents_by_end ON incidents (resolved_at) WHERE resolved_at IS NOT NULL;
 
 CREATE TABLE findings (
     id uuid PRIMARY KEY,
@@ -121,13 +136,11 @@ CREATE TABLE findings (
     uid text NOT NULL,
     cause text NOT NULL,
     severity severity NOT NULL,
-    -- These keep what was first reported, whatever is upgraded later.
+    -- This, and the versions among the circumstances, keep what was first reported, whatever is upgraded later.
     stuck_since timestamptz NOT NULL,
-    kubernetes_version text,
+    circumstances jsonb NOT NULL,
+    -- The one that it counts under.
     minor text,
-    kubelet_version text,
-    runtime_version text,
-    backlog boolean NOT NULL,
     opened_at timestamptz NOT NULL DEFAULT now(),
     resolved_at timestamptz,
     -- The collector's latest report, whole, with any fields that this server does not know.
@@ -135,6 +148,7 @@ CREATE TABLE findings (
 );
 CREATE UNIQUE INDEX findings_one_open ON findings (cluster_id, uid) WHERE resolved_at IS NULL;
 CREATE INDEX findings_by_root ON findings (cluster_id, uid, resolved_at);
+CREATE INDEX findings_by_time ON findings (opened_at);
 CREATE INDEX findings_by_incident ON findings (incident_id, id);
 CREATE INDEX findings_open ON findings (id) WHERE resolved_at IS NULL;
 CREATE INDEX findings_open_by_incident ON findings (incident_id, severity, id) WHERE resolved_at IS NULL;

@@ -117,8 +117,8 @@ CREATE TABLE targets (
     id uuid PRIMARY KEY,
     remediation_id uuid NOT NULL REFERENCES remediations,
     cluster_id uuid NOT NULL REFERENCES clusters,
-    -- Null for what retention deletes.
-    finding_id uuid REFERENCES findings,
+    -- Null for what retention deletes. The finding may have been pruned.
+    finding_id uuid,
     object jsonb NOT NULL,
     uid text NOT NULL GENERATED ALWAYS AS (object ->> 'uid') STORED,
     write text NOT NULL,

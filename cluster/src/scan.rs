@@ -96,7 +96,7 @@ impl Snapshot {
     pub fn report(&self, criteria: &Criteria, catalogue: &Catalogue, now: Time) -> Report {
         let mut findings: Vec<Finding> =
             self.diagnoses(criteria, now).flat_map(|(_, diagnosis)| diagnosis.findings).collect();
-        findings.iter_mut().for_each(|finding| finding.known_issues = catalogue.leads(finding));
+        findings.iter_mut().for_each(|finding| finding.known_issues = catalogue.leads(&(&*finding).into()));
         findings.sort_by(|a, b| (b.severity, a.stuck_since, &a.object).cmp(&(a.severity, b.stuck_since, &b.object)));
         let mut blind_spots: Vec<_> = self.blind_spots.iter().chain(self.index.context.unreadable()).cloned().collect();
         blind_spots.sort();

@@ -1,21 +1,29 @@
 //! The bodies of the REST API, shared by the server and its Rust client.
 
 mod access;
+mod delivery;
 mod fleet;
 mod incident;
 mod policy;
 mod remediation;
+mod report;
 mod review;
+mod statistics;
+mod upgrade;
 
 use std::time::Duration;
 
 pub use access::*;
+pub use delivery::*;
 pub use fleet::*;
 pub use incident::*;
 pub use policy::*;
 pub use remediation::*;
+pub use report::*;
 pub use review::*;
 use serde::{Deserialize, Serialize};
+pub use statistics::*;
+pub use upgrade::*;
 use utoipa::ToSchema;
 
 /// How long the server keeps an idle connection: longer than the 60 s of common proxies. Whichever side closes first

@@ -9,7 +9,7 @@ use strum::Display;
 use utoipa::ToSchema;
 
 use crate::cause::{Cause, Sign};
-use crate::finding::Finding;
+use crate::circumstances::Circumstances;
 use crate::version::{NotAVersion, Version};
 
 /// AKS numbers its long-term patches from here, which says nothing of the fixes in them.
@@ -133,13 +133,22 @@ impl Catalogue {
         let runtime = version.split_once("://");
         runtime.map_or(version, |(_, number)| number).parse::<Version>()?;
         let kubernetes = Some(version).filter(|_| runtime.is_none());
-        Ok(self.0.iter().filter_map(|entry| entry.affects([kubernetes, kubernetes, Some(version)], false)).collect())
+        Ok(self.exposing([kubernetes, kubernetes, Some(version)]))
+    }
+
+    /// The versions are the control plane's, the kubelet's and the runtime's.
+    pub fn exposing(&self, versions: [Option<&str>; 3]) -> Vec<KnownIssue> {
+        self.0.iter().filter_map(|entry| entry.affects(versions, false)).collect()
+    }
+
+    /// Whether a finding under these versions could match the entry.
+    pub fn can_strike(&self, id: &str, versions: [Option<&str>; 3]) -> bool {
+        let mut entries = self.0.iter().filter(|entry| entry.id == id);
+        entries.any(|entry| entry.webhook.is_some() || entry.affects(versions, true).is_some())
     }
 
     /// The entries that fit a finding's cause and the version of the component at fault, verified ones first.
-    pub fn leads(&self, finding: &Finding) -> Vec<KnownIssue> {
-        let versions =
-            [&finding.kubernetes_version, &finding.kubelet_version, &finding.runtime_version].map(Option::as_deref);
+    pub fn leads(&self, finding: &Circumstances) -> Vec<KnownIssue> {
         let fitting = self.0.iter().filter(|entry| {
             entry.causes.contains(&finding.cause) && entry.sign.as_ref().is_none_or(|sign| finding.signs.contains(sign))
         });
@@ -150,7 +159,7 @@ impl Catalogue {
                     .as_ref()?
                     .contains(name)
                     .then(|| entry.describe(Some((Certainty::Inferred, None)), &[])),
-                None => entry.affects(versions, true),
+                None => entry.affects(finding.versions(), true),
             })
             .collect();
         leads.sort_by_key(|lead| lead.certainty != Some(Certainty::Verified));

@@ -32,6 +32,20 @@ open_enum! {
     }
 }
 
+impl Cause {
+    /// Whether the version that could be to blame is the kubelet's, and not the control plane's.
+    pub fn is_kubelets(&self) -> bool {
+        matches!(
+            self,
+            Self::KubeletTerminationStalled
+                | Self::ContainerKillFailing
+                | Self::VolumeTeardownStalled
+                | Self::PodPhaseFlip
+                | Self::PodCannotStart
+        )
+    }
+}
+
 open_enum! {
     /// A circumstance that tells apart the known issues of one cause.
     Sign {

@@ -7,6 +7,7 @@ pub mod api;
 pub mod api_failure;
 pub mod catalogue;
 pub mod cause;
+pub mod circumstances;
 pub mod context;
 pub mod criteria;
 pub mod diagnosis;

@@ -18,6 +18,9 @@ pub const MAX_BATCH_OBSERVATIONS: usize = 500;
 pub const MAX_COLLECTOR_BODY_BYTES: usize = 4 << 20;
 pub const MAX_HEARTBEAT_SECONDS: u32 = 3600;
 
+/// The header in which the collector of a simulated cluster says what time it is, in RFC 3339.
+pub const SIMULATED_TIME: &str = "unstick-simulated-time";
+
 /// The problem type of a 409 that tells a collector to stand by: another holds the session.
 pub const SESSION_HELD: &str = "urn:unstick:problem:session-held";
 /// The problem type of a 409 that tells a collector to open a new session and send a whole set.

@@ -36,7 +36,7 @@ pub struct ControlPlane {
 }
 
 /// Outside the checkout, so that every clone shares it.
-fn cache() -> Result<PathBuf> {
+pub fn cache() -> Result<PathBuf> {
     let chosen = std::env::var_os("UNSTICK_LAB_CACHE").map(PathBuf::from);
     chosen
         .or_else(|| Some(dirs::cache_dir()?.join("unstick-lab")))

@@ -1,5 +1,9 @@
 //! The whole loop, told step by step: found, grouped, approved, freed.
 
+mod history;
+
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::try_join_all;
 use unstick::client::{Client, Error};
@@ -21,7 +25,7 @@ fn step(text: &str) {
     println!("\n==> {text}");
 }
 
-pub async fn run(keep: bool) -> Result<()> {
+pub async fn run(keep: bool, with_history: bool) -> Result<()> {
     step("Building Unstick");
     Programs::dev().await?;
     step("Getting Kubernetes from conda-forge (about 2 GB, on the first run only)");
@@ -76,6 +80,9 @@ pub async fn run(keep: bool) -> Result<()> {
     let first = left.iter().min_by_key(|finding| &finding.cluster).context("no finding is left")?;
     println!("In {}, as in the other two:\n\n{}", first.cluster, story(&first.finding));
 
+    if with_history {
+        history::show(&server, Path::new("unstick-report.html")).await?;
+    }
     if !keep {
         step("Done. Stopping everything; --keep would leave it running");
         return Ok(());
@@ -125,8 +132,8 @@ async fn show_incidents(client: &Client, incidents: &[Incident]) -> Result<()> {
         let [findings, incidents, clusters] =
             [stat.findings, stat.incidents, stat.clusters].map(|count| count.to_string());
         [
-            stat.cause.map(String::from).unwrap_or_default(),
-            stat.minor.unwrap_or_default(),
+            stat.group.cause.map(String::from).unwrap_or_default(),
+            stat.group.minor.unwrap_or_default(),
             findings,
             incidents,
             clusters,

@@ -12,6 +12,7 @@ pub mod kubelet;
 mod pki;
 pub mod process;
 pub mod product;
+pub mod simulation;
 pub mod stage;
 pub mod wait;
 pub mod webhook;

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use unstick_lab::simulation::trial;
 use unstick_lab::{bench, demo};
 use unstick_process::logging;
 
@@ -13,6 +14,14 @@ enum Command {
         /// Leave everything running until Ctrl-C, and print the URL, tokens and kubeconfigs
         #[arg(long)]
         keep: bool,
+        /// Also load ninety days of a simulated fleet, and write a report on it to unstick-report.html
+        #[arg(long)]
+        history: bool,
+    },
+    /// Measure how often regressions are found in simulated fleets, and how often wrongly
+    Regressions {
+        #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
+        fleets: u64,
     },
     /// Measure a release build of the collector on a cluster of many Pods
     Bench {
@@ -30,7 +39,8 @@ fn main() -> anyhow::Result<ExitCode> {
         let interrupted = unstick_process::shutdown_signal()?;
         let work = async {
             match command {
-                Command::Demo { keep } => demo::run(keep).await,
+                Command::Demo { keep, history } => demo::run(keep, history).await,
+                Command::Regressions { fleets } => Ok(tokio::task::spawn_blocking(move || trial::run(fleets)).await?),
                 Command::Bench { pods } => bench::run(pods).await,
             }
         };

@@ -96,9 +96,10 @@ impl Server {
         Self::run(command, folder).await
     }
 
-    /// Another server on this one's database.
+    /// Another server on this one's database, with its settings.
     pub async fn replica(&self) -> Result<Self> {
         let mut command = Programs::dev().await?.command("unstick-server");
+        command.envs(self.command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
         command.env("DATABASE_URL", self.database_url()?);
         Self::run_with_token(command, Scratch::new("replica")?, self.admin_token.clone()).await
     }
@@ -117,8 +118,9 @@ impl Server {
         Ok(Self { url, admin_token, admin, process, command, folder })
     }
 
-    /// Starts it on the same port and data, after its process has been ended.
-    pub async fn start_again(&mut self) -> Result<()> {
+    /// Starts it on the same port and data with these settings changed, after its process has been ended.
+    pub async fn start_again(&mut self, settings: Settings<'_>) -> Result<()> {
+        self.command.envs(settings.iter().copied());
         self.process = Self::launch(&mut self.command, &self.folder, &self.admin).await?;
         Ok(())
     }
@@ -145,7 +147,11 @@ impl Server {
 
     /// Returns its collector's token.
     pub async fn add_cluster(&self, name: &str) -> Result<String> {
-        Ok(self.admin.create_cluster(&NewCluster { name: name.to_owned(), labels: BTreeMap::new() }).await?.token)
+        Ok(self
+            .admin
+            .create_cluster(&NewCluster { name: name.to_owned(), labels: BTreeMap::new(), simulated: false })
+            .await?
+            .token)
     }
 
     pub async fn until_cluster_is(&self, name: &str, state: ClusterState) -> Result<()> {

@@ -9,9 +9,11 @@ use actix_web::http::header::AUTHORIZATION;
 use actix_web::middleware::Next;
 use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use chrono::{DateTime, Utc};
 use sqlx::PgPool;
 use sqlx::types::Json;
 use unstick_core::api::{ClusterSelector, Role};
+use unstick_core::protocol::SIMULATED_TIME;
 use uuid::Uuid;
 
 use crate::http::{Error, Result};
@@ -31,6 +33,8 @@ pub struct Person {
 pub struct Collector {
     pub cluster_id: Uuid,
     name: String,
+    /// What time it is in a simulated cluster. Otherwise the database's clock counts.
+    pub simulated_at: Option<DateTime<Utc>>,
 }
 
 impl Collector {
@@ -46,6 +50,7 @@ struct Bearer {
     /// `None` for a cluster.
     role: Option<String>,
     clusters: Option<Json<ClusterSelector>>,
+    simulated: Option<bool>,
     refusal: Option<String>,
 }
 
@@ -62,7 +67,7 @@ pub async fn authenticate(
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?;
     let bearer: Option<Bearer> = sqlx::query_as(
-        "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, p.role, p.clusters,
+        "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, p.role, p.clusters, c.simulated,
                 CASE WHEN t.revoked_at IS NOT NULL THEN 'the token has been revoked'
                      WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
                      WHEN p.disabled THEN 'the principal is disabled' END AS refusal
@@ -79,9 +84,24 @@ pub async fn authenticate(
             let scope = Scope::load(&pool, clusters.0).await.map_err(Error::from)?;
             request.extensions_mut().insert(Person { id, name, role: role.parse().unwrap_or(Role::Viewer), scope });
         }
-        Bearer { id, name, .. } => drop(request.extensions_mut().insert(Collector { cluster_id: id, name })),
+        Bearer { id, name, simulated, .. } => {
+            let simulated_at = simulated_time(&request, simulated == Some(true))?;
+            request.extensions_mut().insert(Collector { cluster_id: id, name, simulated_at });
+        }
     }
     next.call(request).await
+}
+
+fn simulated_time(request: &ServiceRequest, is_simulated: bool) -> Result<Option<DateTime<Utc>>> {
+    let Some(header) = request.headers().get(SIMULATED_TIME) else { return Ok(None) };
+    if !is_simulated {
+        return Err(Error::forbidden(format!("header {SIMULATED_TIME}: only a simulated cluster may set the time")));
+    }
+    let time = header.to_str().ok().and_then(|text| text.parse().ok());
+    let time = time.filter(|time| (DateTime::UNIX_EPOCH..=Utc::now()).contains(time));
+    let wrong =
+        || Error::malformed(format!("header {SIMULATED_TIME}: expected a past time, such as 2025-03-01T10:00:00Z"));
+    time.map(Some).ok_or_else(wrong)
 }
 
 impl FromRequest for Collector {

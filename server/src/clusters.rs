@@ -46,10 +46,11 @@ async fn create_cluster(Admin(admin): Admin, pool: Data<PgPool>, Body(new): Body
     check_labels("labels", &new.labels)?;
     let (id, token) = (Uuid::now_v7(), tokens::new_token());
     let mut transaction = pool.begin().await?;
-    sqlx::query("INSERT INTO clusters (id, name, labels) VALUES ($1, $2, $3)")
+    sqlx::query("INSERT INTO clusters (id, name, labels, simulated) VALUES ($1, $2, $3, $4)")
         .bind(id)
         .bind(&new.name)
         .bind(types::Json(&new.labels))
+        .bind(new.simulated)
         .execute(&mut *transaction)
         .await
         .map_err(Error::if_duplicate(format!("a cluster named {:?} exists", new.name)))?;

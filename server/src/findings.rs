@@ -24,8 +24,8 @@ pub fn routes(config: &mut ServiceConfig) {
 /// The columns come last, since they keep the versions and the time that were first reported.
 fn listing(scope: &Scope) -> Listing {
     Listing::new(
-        "f.report || to_jsonb(f) - 'report'
-            || jsonb_build_object('cluster', c.name, 'state', CASE WHEN f.resolved_at IS NULL THEN 'open' ELSE 'resolved' END)",
+        "f.report || f.circumstances || to_jsonb(f) - 'report' || jsonb_build_object('cluster', c.name, 'simulated', c.simulated,
+            'state', CASE WHEN f.resolved_at IS NULL THEN 'open' ELSE 'resolved' END)",
         "findings f JOIN clusters c ON c.id = f.cluster_id",
         "f.id",
     )
@@ -42,7 +42,7 @@ struct FindingFilters {
     /// A cluster's name.
     cluster: Option<String>,
     namespace: Option<String>,
-    /// Such as `1.22`.
+    /// The one that it counts under, such as `1.22`.
     minor: Option<String>,
     incident_id: Option<Uuid>,
 }
@@ -70,7 +70,7 @@ async fn list_findings(
         .filter("f.incident_id =", filters.incident_id)
         .page::<Uuid, _>(&**pool, &paging)
         .await?;
-    page.items.iter_mut().for_each(|found| found.finding.known_issues = catalogue.leads(&found.finding));
+    page.items.iter_mut().for_each(|found| found.finding.known_issues = catalogue.leads(&(&found.finding).into()));
     Ok(page)
 }
 
@@ -84,7 +84,7 @@ async fn get_finding(
     id: Path<Uuid>,
 ) -> Result<Json<FleetFinding>> {
     let mut found: FleetFinding = listing(&caller.scope).one(&**pool, "finding", *id).await?;
-    found.finding.known_issues = catalogue.leads(&found.finding);
+    found.finding.known_issues = catalogue.leads(&(&found.finding).into());
     Ok(Json(found))
 }
 

@@ -27,7 +27,7 @@ pub fn routes(config: &mut ServiceConfig) {
 
 fn listing(scope: &Scope) -> Listing {
     Listing::new(
-        "to_jsonb(i) || jsonb_build_object('cluster', c.name, 'culprit', nullif(i.culprit, ''),
+        "to_jsonb(i) || jsonb_build_object('cluster', c.name, 'simulated', c.simulated, 'culprit', nullif(i.culprit, ''),
             'acknowledged_by', (SELECT name FROM principals WHERE id = i.acknowledged_by),
             'assignee', (SELECT name FROM principals WHERE id = i.assignee),
             'silenced_until', CASE WHEN i.silenced_until > now() THEN i.silenced_until END, 'advice', coalesce(

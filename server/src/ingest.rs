@@ -12,10 +12,12 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
 use self::changes::Changes;
+use self::observation::Report;
 use crate::auth::Collector;
 use crate::collectors::sessions;
 use crate::http::{Body, CollectorBody, Error, Result};
 use crate::remediations::progress;
+use crate::settings::Severities;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(send_batch);
@@ -29,6 +31,7 @@ pub fn routes(config: &mut ServiceConfig) {
 async fn send_batch(
     collector: Collector,
     pool: Data<PgPool>,
+    severities: Data<Severities>,
     session: Path<Uuid>,
     Body(batch): CollectorBody<Batch>,
 ) -> Result<Json<BatchReceipt>> {
@@ -38,7 +41,10 @@ async fn send_batch(
     if batch.observations.len() > MAX_BATCH_OBSERVATIONS {
         return Err(Error::invalid(format!("observations: expected at most {MAX_BATCH_OBSERVATIONS}")));
     }
-    let (observed, refused) = observation::sift(batch.observations);
+    let (mut observed, refused) = observation::sift(batch.observations);
+    for Report { finding, .. } in observed.values_mut().flatten() {
+        finding.severity = severities.0.get(&finding.cause).copied().unwrap_or(finding.severity);
+    }
 
     let mut transaction = pool.begin().await?;
     let session = sessions::lock(&mut transaction, &collector, *session).await?;
@@ -48,9 +54,9 @@ async fn send_batch(
     if batch.number > session.last_batch + 1 {
         return Err(sessions::lost(&format!("batch {} was expected", session.last_batch + 1)));
     }
-    let known = store::load(&mut transaction, collector.cluster_id, session.enrolled_at, &observed).await?;
+    let known = store::load(&mut transaction, &collector, &session, &observed).await?;
     let changes = Changes::work_out(known, observed);
-    store::save(&mut transaction, &collector, batch.number, &changes).await?;
+    store::save(&mut transaction, &collector, session.now, batch.number, &changes).await?;
     progress::findings_cleared(&mut transaction, &collector.actor(), &changes.cleared).await?;
     transaction.commit().await?;
     Ok(Json(BatchReceipt { repeat: false, refused }))

@@ -39,5 +39,5 @@ async fn list_known_issues(
             .map_err(|error| Error::malformed(format!("query parameter version: {error}")))?,
         None => catalogue.all(),
     };
-    paging.by_offset(issues.into_iter().skip(paging.offset()?).collect())
+    paging.of_all(issues)
 }

@@ -14,8 +14,8 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::http::{Error, PROBLEM_JSON};
 use crate::{
-    audit, auth, clusters, collectors, findings, freezes, health, incidents, ingest, known_issues, policies,
-    principals, remediations, review, stats, tokens,
+    audit, auth, clusters, collectors, delivery, findings, freezes, health, incidents, ingest, known_issues, policies,
+    principals, regressions, remediations, reports, review, stats, tokens, upgrade_advice,
 };
 
 const API: &str = "/api/v1";
@@ -30,7 +30,10 @@ const API: &str = "/api/v1";
         Problem,
         unstick_core::api::FindingState,
         unstick_core::api::IncidentState,
-        audit::ExportFormat
+        audit::ExportFormat,
+        reports::Format,
+        unstick_analysis::Level,
+        unstick_analysis::upgrade::Subject
     ))
 )]
 struct Outline;
@@ -55,6 +58,10 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .configure(findings::routes)
         .configure(incidents::routes)
         .configure(stats::routes)
+        .configure(regressions::routes)
+        .configure(upgrade_advice::routes)
+        .configure(reports::routes)
+        .configure(delivery::routes)
         .configure(known_issues::routes)
         .configure(remediations::routes)
         .configure(review::routes)

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -5,6 +6,7 @@ use std::time::Duration;
 use secrecy::SecretString;
 use sqlx::postgres::PgConnectOptions;
 use unstick_core::catalogue::Catalogue;
+use unstick_core::cause::{Cause, Severity};
 use unstick_process::logging::{self, EnvFilter, LOG};
 use unstick_process::settings::{self, Setting, Sources, duration_between};
 
@@ -28,6 +30,13 @@ const TOKEN_TTL: Setting =
     Setting::new("UNSTICK_TOKEN_TTL", "the longest life of a principal's token, such as 90d").or("90d");
 const MAX_TARGETS: Setting =
     Setting::new("UNSTICK_MAX_TARGETS", "the most objects in one plan, from 1 to 10000").or("10000");
+const HISTORY: Setting =
+    Setting::new("UNSTICK_HISTORY", "how long to keep what has been resolved, from 7d, or forever").or("400d");
+const SEVERITY: Setting =
+    Setting::new("UNSTICK_SEVERITY", "severities by cause, such as pod-unschedulable=low,node-gone=high");
+const STALE_ALERT_AFTER: Setting =
+    Setting::new("UNSTICK_STALE_ALERT_AFTER", "how long a cluster may be stale or blind before an alert, such as 5m")
+        .or("5m");
 const KNOWN_ISSUES: Setting = Setting::new("UNSTICK_KNOWN_ISSUES", "a TOML file of known issues to add");
 
 const DAY: u64 = 86_400;
@@ -38,7 +47,15 @@ pub struct Settings {
     pub admin_token: Option<SecretString>,
     pub rules: Rules,
     pub catalogue: Catalogue,
+    /// `None` keeps everything.
+    pub history: Option<Duration>,
+    pub severities: Severities,
+    pub stale_alert_after: Duration,
 }
+
+/// These replace what collectors say.
+#[derive(Default)]
+pub struct Severities(pub HashMap<Cause, Severity>);
 
 pub enum DatabaseSettings {
     External(Box<PgConnectOptions>),
@@ -78,6 +95,9 @@ impl Settings {
                 &SINGLE_OPERATOR,
                 &TOKEN_TTL,
                 &MAX_TARGETS,
+                &HISTORY,
+                &SEVERITY,
+                &STALE_ALERT_AFTER,
                 &KNOWN_ISSUES,
                 &LOG,
             ],
@@ -98,6 +118,9 @@ impl Settings {
             database,
             admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
             catalogue: sources.optional(&KNOWN_ISSUES, settings::catalogue)?.unwrap_or_default(),
+            history: sources.required(&HISTORY, history)?,
+            severities: sources.optional(&SEVERITY, severities)?.unwrap_or_default(),
+            stale_alert_after: sources.required(&STALE_ALERT_AFTER, duration_between(1, 30 * DAY))?,
             rules: Rules {
                 approval_ttl: sources.required(&APPROVAL_TTL, duration_between(1, 30 * DAY))?,
                 verify_within: sources.required(&VERIFY_WITHIN, duration_between(1, DAY))?,
@@ -132,4 +155,20 @@ fn program_source(text: &str) -> Result<ProgramSource, &'static str> {
 
 fn plan_size(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|count| (1..=10_000).contains(count)).ok_or("it is not a number in that range")
+}
+
+fn history(text: &str) -> Result<Option<Duration>, String> {
+    (text != "forever").then(|| duration_between(7 * DAY, 36_500 * DAY)(text)).transpose()
+}
+
+fn severities(text: &str) -> Result<Severities, String> {
+    let pair = |pair: &str| {
+        let (cause, severity) = pair.split_once('=').ok_or_else(|| format!("{pair:?} has no ="))?;
+        let severity = severity.trim().parse().map_err(|_| format!("{severity:?} is not low, medium or high"))?;
+        match Cause::from(cause.trim().to_owned()) {
+            Cause::Unknown(name) => Err(format!("{name:?} is not one of {}", Cause::choices())),
+            cause => Ok((cause, severity)),
+        }
+    };
+    text.split(',').map(pair).collect::<Result<_, _>>().map(Severities)
 }

@@ -11,11 +11,15 @@ use unstick_core::api::SERVER_KEEP_ALIVE;
 use crate::collectors::signals::Signals;
 use crate::database::Database;
 use crate::settings::Settings;
-use crate::{policies, principals, remediations, routes};
+use crate::{delivery, history, policies, principals, remediations, reports, routes};
+
+const OFTEN: Duration = Duration::from_secs(2);
+const SELDOM: Duration = Duration::from_secs(3600);
 
 /// Serves until Ctrl-C or SIGTERM.
 pub async fn run() -> anyhow::Result<()> {
-    let (Settings { listen, database, admin_token, rules, catalogue }, log_filter) = Settings::load()?;
+    let (settings, log_filter) = Settings::load()?;
+    let Settings { listen, database, admin_token, rules, catalogue, history, severities, stale_alert_after } = settings;
     unstick_process::logging::init(log_filter);
     unstick_process::install_tls_provider();
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
@@ -31,11 +35,12 @@ pub async fn run() -> anyhow::Result<()> {
     principals::ensure_admin(&pool, admin_token).await.context("cannot set up the principal admin")?;
 
     let signals = Data::new(Signals::default());
-    let shared = (Data::new(pool.clone()), Data::new(rules), Data::new(catalogue), signals.clone());
+    let (catalogue, sender) = (Data::new(catalogue), delivery::Sender::new(pool.clone())?);
+    let shared = (Data::new(pool.clone()), Data::new(rules), catalogue.clone(), Data::new(severities), signals.clone());
     let closing = signals.clone();
     let server = HttpServer::new(move || {
-        let (pool, rules, catalogue, signals) = shared.clone();
-        routes::app().app_data(pool).app_data(rules).app_data(catalogue).app_data(signals)
+        let (pool, rules, catalogue, severities, signals) = shared.clone();
+        routes::app().app_data(pool).app_data(rules).app_data(catalogue).app_data(severities).app_data(signals)
     })
     // A collector's death is then noticed at once, and its standby can take over.
     .h1_allow_half_closed(false)
@@ -51,8 +56,12 @@ pub async fn run() -> anyhow::Result<()> {
     tokio::select! {
         served = server => served?,
         never = signals.relay(&pool) => match never {},
-        never = repeat("sweep remediations", async || remediations::sweep(&pool, rules.verify_within).await) => match never {},
-        never = repeat("run policies", async || policies::sweep(&pool, &rules).await) => match never {},
+        never = repeat("sweep remediations", OFTEN, async || remediations::sweep(&pool, rules.verify_within).await) => match never {},
+        never = repeat("run policies", OFTEN, async || policies::sweep(&pool, &rules).await) => match never {},
+        never = repeat("make reports", OFTEN, async || reports::run_due(&pool, &catalogue).await) => match never {},
+        never = repeat("raise alerts", OFTEN, async || delivery::raise_alerts(&pool, stale_alert_after).await) => match never {},
+        never = repeat("deliver notices", OFTEN / 2, async || sender.send_due().await) => match never {},
+        never = repeat("prune history", SELDOM, async || history::prune(&pool, history).await) => match never {},
         never = database.supervise() => match never {},
     }
     database.close().await;
@@ -60,11 +69,11 @@ pub async fn run() -> anyhow::Result<()> {
 }
 
 /// Background work is idempotent, so any number of replicas may run it, and a failure waits for the next run.
-async fn repeat<E: Display>(what: &str, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
+async fn repeat<E: Display>(what: &str, pause: Duration, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
     loop {
         if let Err(error) = task().await {
             tracing::warn!("cannot {what}: {error}");
         }
-        tokio::time::sleep(Duration::from_secs(2)).await;
+        tokio::time::sleep(pause).await;
     }
 }

@@ -1,23 +1,20 @@
-//! Counts of findings, by cause and by the version under which they got stuck.
+//! Counts, times and rates of findings.
 
 use actix_web::get;
 use actix_web::web::{Data, Json};
 use serde::Deserialize;
-use sqlx::{AssertSqlSafe, PgPool, types};
-use unstick_core::api::{FindingState, Page, Stat};
+use sqlx::PgPool;
+use unstick_analysis::stats::{Dimension, Grouping, stats};
+use unstick_core::api::{FindingState, RangedPage, Stat};
+use unstick_core::catalogue::Catalogue;
+use unstick_core::cause::Cause;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::auth::Viewer;
+use crate::history::{Detail, Question, work_out};
 use crate::http::{Error, Filters, Paging, Result};
-
-/// Each name that `group_by` takes, with its SQL.
-const DIMENSIONS: [(&str, &str); 4] = [
-    ("cause", "f.cause"),
-    ("minor", "coalesce(f.minor, 'unknown')"),
-    ("version", "coalesce(f.kubernetes_version, 'unknown')"),
-    ("cluster", "c.name"),
-];
+use crate::incidents::checked_cause;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(get_stats);
@@ -27,58 +24,49 @@ pub fn routes(config: &mut ServiceConfig) {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct StatsFilters {
-    /// Any of `cause`, `minor`, `version` and `cluster`, between commas.
+    /// Any of `cause`, `minor`, `patch`, `version`, `distribution`, `kubelet`, `runtime`, `cluster`, `label:NAME`,
+    /// `known_issue` and `day`, between commas.
     #[param(default = "cause,minor")]
     group_by: Option<String>,
     /// Without it, open and resolved findings both count.
     state: Option<FindingState>,
+    cause: Option<Cause>,
+    /// Inclusive: a time in RFC 3339, a UTC date, or a time ago such as `7d`. Without it, 30 days, or all time for `state=open`.
+    since: Option<String>,
+    /// Exclusive. Without it, now.
+    until: Option<String>,
+    /// A cluster's name.
+    cluster: Option<String>,
+    /// Cluster labels, such as `env=prod,region=eu`.
+    label: Option<String>,
+    simulated: Option<bool>,
 }
 
-/// Count findings, incidents and clusters by group
+/// Count findings by group, with their times and rates
 ///
-/// Counts include the backlog: findings that were stuck before their cluster was enrolled.
-#[utoipa::path(tag = "stats", params(StatsFilters, Paging), responses((status = OK, description = "A page of groups.", body = Page<Stat>)))]
+/// A finding counts at the time that it was found, under the version that it got stuck under. Counts include the
+/// backlog, and rates do not.
+#[utoipa::path(tag = "stats", params(StatsFilters, Paging), responses((status = OK, description = "A page of groups.", body = RangedPage<Stat>)))]
 #[get("/stats")]
 async fn get_stats(
     Viewer(caller): Viewer,
     pool: Data<PgPool>,
+    catalogue: Data<Catalogue>,
     Filters(filters): Filters<StatsFilters>,
     paging: Paging,
-) -> Result<Json<Page<Stat>>> {
-    let dimensions = dimensions(filters.group_by.as_deref().unwrap_or("cause,minor"))?;
-    let columns: Vec<String> = dimensions.iter().map(|(name, sql)| format!("{sql} AS {name}")).collect();
-    let groups: Vec<&str> = dimensions.iter().map(|(_, sql)| *sql).collect();
-    let state = match filters.state {
-        Some(FindingState::Open) => "f.resolved_at IS NULL",
-        Some(FindingState::Resolved) => "f.resolved_at IS NOT NULL",
-        None => "true",
-    };
-    let skipped = paging.offset()?;
-    let query = AssertSqlSafe(format!(
-        "SELECT to_jsonb(s) FROM (
-             SELECT {columns}, count(*) AS findings, count(DISTINCT f.incident_id) AS incidents, count(DISTINCT f.cluster_id) AS clusters
-             FROM findings f JOIN clusters c ON c.id = f.cluster_id WHERE {state} AND ($1::uuid[] IS NULL OR c.id = ANY ($1))
-             GROUP BY {groups} ORDER BY {groups} LIMIT {limit} OFFSET {skipped}) s",
-        columns = columns.join(", "),
-        groups = groups.join(", "),
-        limit = paging.limit() + 1,
-    ));
-    let rows: Vec<types::Json<Stat>> = sqlx::query_scalar(query).bind(caller.scope.ids()).fetch_all(&**pool).await?;
-    paging.by_offset(rows.into_iter().map(|row| row.0).collect())
-}
-
-fn dimensions(group_by: &str) -> Result<Vec<(&'static str, &'static str)>> {
-    let mut chosen = Vec::new();
-    for name in group_by.split(',').map(str::trim) {
-        let dimension = DIMENSIONS.into_iter().find(|(known, _)| *known == name).ok_or_else(|| {
-            let known = DIMENSIONS.map(|(name, _)| name).join(", ");
-            Error::malformed(format!(
-                "query parameter group_by: {name:?} is not one of {known}; try group_by=cause,minor"
-            ))
-        })?;
-        if !chosen.contains(&dimension) {
-            chosen.push(dimension);
-        }
-    }
-    Ok(chosen)
+) -> Result<Json<RangedPage<Stat>>> {
+    let StatsFilters { group_by, state, cause, since, until, cluster, label, simulated } = filters;
+    let grouping: Grouping = group_by.as_deref().unwrap_or("cause,minor").parse().map_err(|problem| {
+        Error::malformed(format!("query parameter group_by: {problem}; try group_by=cause,minor"))
+    })?;
+    let name = checked_cause(&pool, cause.clone()).await?;
+    let detail = Detail { cause: name.as_deref(), exposure_by_day: grouping.has(&Dimension::Day) };
+    let (question, days) =
+        (Question { since, until, cluster, label, simulated }, (state != Some(FindingState::Open)).then_some(30));
+    let (extent, mut history) = question.ask(&mut *pool.acquire().await?, &caller.scope, days, detail).await?;
+    let groups = work_out(move || {
+        state.into_iter().for_each(|state| history.keep_only(state));
+        stats(&history, &grouping, cause.as_ref(), &catalogue)
+    });
+    extent.page(&paging, groups.await?).map(Json)
 }

@@ -8,7 +8,6 @@ use strum::Display;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::cause::Cause;
 use crate::finding::{BlindSpot, Finding};
 use crate::time::Timer;
 
@@ -19,6 +18,10 @@ pub struct NewCluster {
     pub name: String,
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
+    /// Its history is made up, and is marked so wherever it shows. Its collector may say what time it is,
+    /// and it raises no alert.
+    #[serde(default)]
+    pub simulated: bool,
 }
 
 /// The clusters that have one of the names and all of the labels. `{}` is the whole fleet.
@@ -63,6 +66,7 @@ pub struct Cluster {
     pub id: Uuid,
     pub name: String,
     pub labels: BTreeMap<String, String>,
+    pub simulated: bool,
     pub state: ClusterState,
     pub kubernetes_version: Option<String>,
     pub collector_version: Option<String>,
@@ -94,6 +98,8 @@ pub struct FleetFinding {
     pub incident_id: Uuid,
     /// The cluster's name.
     pub cluster: String,
+    /// Its cluster is.
+    pub simulated: bool,
     pub state: FindingState,
     /// It was stuck before its cluster was enrolled.
     pub backlog: bool,
@@ -101,24 +107,6 @@ pub struct FleetFinding {
     pub resolved_at: Option<DateTime<Utc>>,
     #[serde(flatten)]
     pub finding: Finding,
-}
-
-/// The counts of one group. Only the fields that were grouped by are present.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Stat {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<Cause>,
-    /// Such as `1.22`, or `unknown`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub minor: Option<String>,
-    /// Such as `v1.22.4`, or `unknown`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub version: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cluster: Option<String>,
-    pub findings: i64,
-    pub incidents: i64,
-    pub clusters: i64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

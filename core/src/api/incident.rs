@@ -26,6 +26,8 @@ pub struct Incident {
     pub id: Uuid,
     /// The cluster's name.
     pub cluster: String,
+    /// Its cluster is.
+    pub simulated: bool,
     pub cause: Cause,
     pub culprit: Option<String>,
     pub state: IncidentState,
@@ -33,7 +35,7 @@ pub struct Incident {
     pub severity: Severity,
     /// That of its first finding.
     pub kubernetes_version: Option<String>,
-    /// Such as `1.22`.
+    /// The one that it counts under, such as `1.22`: the kubelet's where a kubelet is at fault.
     pub minor: Option<String>,
     pub findings: i64,
     pub open_findings: i64,

@@ -57,7 +57,7 @@ fn a_finding_is_matched_by_the_version_of_the_component_at_fault() {
         let node = node(true).with(json!({"status": {"nodeInfo": {"kubeletVersion": kubelet}}}));
         let finding =
             Cluster::of(objects.into_iter().chain([node, object("Namespace", "batch")])).on(control_plane).finding();
-        Catalogue::default().leads(&finding).into_iter().map(|lead| lead.id).collect::<Vec<_>>().join(" ")
+        Catalogue::default().leads(&(&finding).into()).into_iter().map(|lead| lead.id).collect::<Vec<_>>().join(" ")
     };
     let flip = || vec![pod("Failed", 30), job().with(recorded("succeeded"))];
     assert_eq!(leads(flip(), "v1.30.5", "v1.28.13"), "succeeded-flips-to-failed");

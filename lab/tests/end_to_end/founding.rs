@@ -48,7 +48,7 @@ async fn found_approved_and_freed(version: &'static str, minor: &str, failures: 
     assert_eq!(admin.findings(OPEN).await.unwrap().len(), failures);
     let stats = admin.stats(&[("group_by", "cause,minor"), ("state", "open")]).await.unwrap();
     let counted: Vec<_> =
-        stats.iter().map(|stat| (stat.minor.as_deref(), stat.findings, stat.incidents, stat.clusters)).collect();
+        stats.iter().map(|stat| (stat.group.minor.as_deref(), stat.findings, stat.incidents, stat.clusters)).collect();
     assert_eq!(counted, vec![(Some(minor), 1, 1, 1); failures]);
 
     let expected =

@@ -2,9 +2,11 @@
 
 mod access;
 mod admission;
+mod alerts;
 mod approvals;
 mod causes;
 mod crashes;
+mod delivery;
 mod demo;
 mod fleet_wide;
 mod founding;
@@ -16,11 +18,15 @@ mod protocol;
 mod quiet;
 mod quorum;
 mod races;
+mod receivers;
 mod records;
+mod regressions;
 mod remedies;
+mod reports;
 mod requests;
 mod retention;
 mod rollout;
 mod secrets;
 mod standing;
+mod statistics;
 mod support;

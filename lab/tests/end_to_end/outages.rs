@@ -44,7 +44,7 @@ async fn findings_keep_their_ids_while_the_server_and_the_collector_restart() {
     fleet.server.process.end_with(Signal::SIGKILL);
     api.delete(&passing.pod, json!({"gracePeriodSeconds": 0})).await.unwrap();
     let new = Scene::stalled_kubelet(&api, "new").await.unwrap();
-    fleet.server.start_again().await.unwrap();
+    fleet.server.start_again(&[]).await.unwrap();
     let new_id = fleet.found(&new, Cause::KubeletTerminationStalled).await.id;
     until_open_are(&fleet, &[lasting_finding.id, new_id]).await;
 

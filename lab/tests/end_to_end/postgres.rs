@@ -27,13 +27,13 @@ async fn until_it_has(server: &Server, clusters: usize) {
 async fn survives_kills(mut server: Server) {
     server.add_cluster("before the server is killed").await.unwrap();
     server.process.end_with(Signal::SIGKILL);
-    server.start_again().await.unwrap();
+    server.start_again(&[]).await.unwrap();
     until_it_has(&server, 1).await;
 
     server.add_cluster("before both are killed").await.unwrap();
     kill(postmaster(&server), Signal::SIGKILL).unwrap();
     server.process.end_with(Signal::SIGKILL);
-    server.start_again().await.unwrap();
+    server.start_again(&[]).await.unwrap();
     until_it_has(&server, 2).await;
 
     server.add_cluster("before Postgres is killed").await.unwrap();

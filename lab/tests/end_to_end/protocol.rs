@@ -69,10 +69,8 @@ async fn findings_group_by_cause_and_culprit_and_move_with_their_cause() {
     assert_eq!(incidents("superseded").await, [(mover.incident_id, 0, 0, Severity::Medium)]);
 
     let stats = server.admin.stats(&[("group_by", "cause,minor")]).await.unwrap();
-    assert_eq!(
-        json!(stats),
-        json!([{"cause": "admission-blocked", "minor": "1.22", "findings": 501, "incidents": 1, "clusters": 1}])
-    );
+    let counts = stats.iter().map(|stat| json!([stat.group, stat.findings, stat.incidents, stat.clusters]));
+    assert_eq!(Vec::from_iter(counts), [json!([{"cause": "admission-blocked", "minor": "1.22"}, 501, 1, 1])]);
     let mut paged: Vec<_> =
         server.admin.findings(&[("limit", "97")]).await.unwrap().iter().map(|finding| finding.id).collect();
     paged.dedup();

@@ -93,6 +93,8 @@ fn least_role(method: &str, path: &str) -> Option<Role> {
         | ("put", "clusters/{id}/labels")
         | ("delete", "approval-rules/{id}")
         | (_, "principals" | "principals/{id}") => Some(Role::Admin),
+        _ if path.starts_with("destinations") || path.starts_with("deliveries") => Some(Role::Admin),
+        ("post" | "put" | "delete", _) if path.starts_with("report") => Some(Role::Operator),
         ("post", _) if ends_in(&["approvals", "rejection", "lifting"]) => Some(Role::Approver),
         ("post", _) if ends_in(&["remediations", "policies", "freezes", "cancellation", "revocation", "comments"]) => {
             Some(Role::Operator)
@@ -131,7 +133,7 @@ async fn every_documented_operation_refuses_those_who_may_not_call_it() {
             );
             for (role, client) in &callers {
                 let may = if least.is_some() { *role >= least } else { role.is_none() };
-                let status = client.call(verb.clone(), &path).json(&json!({})).send().await.unwrap().status();
+                let status = client.call(verb.clone(), &path).json(&json!({"wrong": 1})).send().await.unwrap().status();
                 assert!((status == 403) != may && !status.is_server_error(), "{method} {path} as {role:?}: {status}");
             }
             walked += 1;

@@ -3,6 +3,7 @@
 mod desk;
 mod fleet;
 mod gate;
+mod inbox;
 mod people;
 mod puppet;
 pub mod scenes;
@@ -11,8 +12,9 @@ mod stand_in;
 pub use desk::Desk;
 pub use fleet::{Fleet, QUICK};
 pub use gate::{Gate, Moment};
+pub use inbox::Inbox;
 pub use people::People;
-pub use puppet::{Puppet, cleared, finding_on, leaks, stuck};
+pub use puppet::{Puppet, cleared, finding_on, fresh, leaks, stuck};
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 pub use stand_in::StandIn;
@@ -21,6 +23,9 @@ use unstick_core::api::{Outcome, Problem, Remediation, RemediationState};
 use unstick_lab::product::Server;
 
 pub const OPEN: &[(&str, &str)] = &[("state", "open")];
+
+/// Markup of every kind that a name could be taken for.
+pub const HOSTILE: &str = "=cmd|x <script>alert(1)</script> <!channel> [a](http://evil.example) *b* `c` www.evil.example @here =?utf-8?b?SGk=?=";
 
 pub trait Edit {
     /// Lays the fields of `changes` over this value's, at any depth.
@@ -72,10 +77,13 @@ pub async fn run_sql(server: &Server, statements: &str) {
     sqlx::raw_sql(AssertSqlSafe(statements)).execute(&mut database(server).await).await.unwrap();
 }
 
-/// Every row of every table, as text.
+/// Every row of every table, as text, less those that change by themselves.
 pub async fn everything_stored(server: &Server) -> String {
     let mut database = database(server).await;
-    let tables = sqlx::query_scalar("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
+    let tables = sqlx::query_scalar(
+        "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'
+         AND tablename NOT IN ('vigil', 'untold_incidents', 'pruning') ORDER BY 1",
+    );
     let tables: Vec<String> = tables.fetch_all(&mut database).await.unwrap();
     let mut dump = Vec::new();
     for table in tables {

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use super::read::{AuditFilters, listing};
 use crate::auth::Viewer;
 use crate::http::{Error, Filters, Result};
+use crate::spreadsheet;
 
 const PAGE: usize = 1000;
 const CSV_HEADER: &str = "id,at,actor,action,subject,cluster,detail\n";
@@ -68,24 +69,10 @@ impl ExportFormat {
         if let Self::Jsonl = self {
             return entries.iter().map(|entry| format!("{}\n", json!(entry))).collect::<String>().into();
         }
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        for AuditEntry { id, at, actor, action, subject, cluster, detail } in entries {
-            let at = at.to_rfc3339_opts(SecondsFormat::Micros, true);
-            let cells = [
-                id.to_string(),
-                at,
-                actor.clone(),
-                action.clone(),
-                subject.to_string(),
-                cluster.clone().unwrap_or_default(),
-                detail.to_string(),
-            ];
-            writer.write_record(cells.map(inert)).expect("a Vec takes any write");
-        }
-        writer.into_inner().expect("a Vec takes any write").into()
+        let row = |AuditEntry { id, at, actor, action, subject, cluster, detail }: &AuditEntry| {
+            let (at, cluster) = (at.to_rfc3339_opts(SecondsFormat::Micros, true), cluster.clone().unwrap_or_default());
+            [id.to_string(), at, actor.clone(), action.clone(), subject.to_string(), cluster, detail.to_string()]
+        };
+        spreadsheet::csv(entries.iter().map(row)).into()
     }
-}
-
-fn inert(cell: String) -> String {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

@@ -7,6 +7,7 @@ use sqlx::types::Json;
 use unstick_core::protocol::Exposure;
 use uuid::Uuid;
 
+use super::sessions::Session;
 use crate::http::{Error, Result};
 
 const MAX_ROWS: usize = 1000;
@@ -22,14 +23,14 @@ fn counts(row: &mut Exposure) -> [&mut u64; 4] {
     [&mut row.finished_batch_pods, &mut row.deleted_pods, &mut row.seconds_observed, &mut row.node_seconds]
 }
 
-pub async fn add(database: &mut PgConnection, cluster: Uuid, instance: Uuid, reported: Vec<Exposure>) -> Result<()> {
+pub async fn add(database: &mut PgConnection, cluster: Uuid, session: &Session, reported: Vec<Exposure>) -> Result<()> {
     if reported.len() > MAX_ROWS {
         return Err(Error::invalid(format!("counts: expected at most {MAX_ROWS}")));
     }
     let stored: Option<Json<Vec<Exposure>>> =
         sqlx::query_scalar("SELECT totals FROM collector_totals WHERE cluster_id = $1 AND instance = $2")
             .bind(cluster)
-            .bind(instance)
+            .bind(session.instance)
             .fetch_optional(&mut *database)
             .await?;
     let mut totals: BTreeMap<_, _> =
@@ -63,19 +64,20 @@ pub async fn add(database: &mut PgConnection, cluster: Uuid, instance: Uuid, rep
              INSERT INTO collector_totals (cluster_id, instance, totals) VALUES ($1, $2, $3)
              ON CONFLICT (cluster_id, instance) DO UPDATE SET totals = excluded.totals, updated_at = now())
          INSERT INTO exposure AS e
-         SELECT $1, date_trunc('hour', now(), 'UTC'), kubernetes_version, kubelet_version, runtime_version,
-                finished_batch_pods, deleted_pods, seconds_observed, node_seconds
+         SELECT $1, date_trunc('hour', $5, 'UTC'), kubernetes_version, kubelet_version, runtime_version,
+                finished_batch_pods, deleted_pods, seconds_observed, node_seconds, $5
          FROM jsonb_populate_recordset(NULL::exposure, $4)
          ON CONFLICT ON CONSTRAINT exposure_pkey DO UPDATE SET
              finished_batch_pods = e.finished_batch_pods + excluded.finished_batch_pods,
              deleted_pods = e.deleted_pods + excluded.deleted_pods,
              seconds_observed = e.seconds_observed + excluded.seconds_observed,
-             node_seconds = e.node_seconds + excluded.node_seconds",
+             node_seconds = e.node_seconds + excluded.node_seconds, last_seen = excluded.last_seen",
     )
     .bind(cluster)
-    .bind(instance)
+    .bind(session.instance)
     .bind(Json(totals.values().collect::<Vec<_>>()))
     .bind(Json(increases))
+    .bind(session.now)
     .execute(database)
     .await?;
     Ok(())

@@ -21,6 +21,7 @@ pub struct Session {
     pub instance: Uuid,
     pub last_batch: i64,
     pub enrolled_at: DateTime<Utc>,
+    pub now: DateTime<Utc>,
 }
 
 pub fn lost(why: &str) -> Error {
@@ -29,11 +30,12 @@ pub fn lost(why: &str) -> Error {
 
 pub async fn lock(database: &mut PgConnection, collector: &Collector, session: Uuid) -> Result<Session> {
     sqlx::query_as(
-        "SELECT session_instance AS instance, last_batch, enrolled_at FROM clusters
+        "SELECT session_instance AS instance, last_batch, enrolled_at, coalesce($3, now()) AS now FROM clusters
          WHERE id = $1 AND session_id = $2 FOR NO KEY UPDATE",
     )
     .bind(collector.cluster_id)
     .bind(session)
+    .bind(collector.simulated_at)
     .fetch_optional(database)
     .await?
     .ok_or_else(|| lost("this is not the cluster's live session"))
@@ -66,14 +68,17 @@ pub async fn open_session(
     }
     if current != Some(open.id) {
         sqlx::query(
-            "UPDATE clusters SET session_id = $2, session_instance = $3, session_patience = make_interval(secs => $4),
-                 last_batch = 0, observing_since = NULL, enrolled_at = coalesce(enrolled_at, now())
+            "WITH unwatched AS (
+                 INSERT INTO cluster_gaps SELECT id, coalesce(last_observed_at, enrolled_at), coalesce($5, now()) FROM clusters
+                 WHERE id = $1 AND session_instance <> $3 ON CONFLICT (cluster_id, since) DO UPDATE SET until = excluded.until)
+             UPDATE clusters SET session_id = $2, session_instance = $3, session_patience = make_interval(secs => $4),
+                 last_batch = 0, observing_since = NULL, enrolled_at = coalesce(enrolled_at, $5, now())
              WHERE id = $1",
         )
         .bind(collector.cluster_id)
         .bind(open.id)
         .bind(open.instance)
-        .bind(f64::from(open.heartbeat_seconds * MISSED_HEARTBEATS))
+        .bind(f64::from(open.heartbeat_seconds * MISSED_HEARTBEATS)).bind(collector.simulated_at)
         .execute(&mut *transaction)
         .await?;
         let detail = json!({"session": open.id, "replaced": current, "allow": open.status.allow});
@@ -119,7 +124,7 @@ pub async fn send_heartbeat(
         return Err(lost("the server lacks batches that it acknowledged"));
     }
     note_status(&mut transaction, &collector, &heartbeat.status).await?;
-    exposure::add(&mut transaction, collector.cluster_id, session.instance, heartbeat.counts).await?;
+    exposure::add(&mut transaction, collector.cluster_id, &session, heartbeat.counts).await?;
     transaction.commit().await?;
     Ok(HttpResponse::NoContent().finish())
 }
@@ -128,6 +133,7 @@ async fn note_status(database: &mut PgConnection, collector: &Collector, status:
     // A collector that has just started does not know the version yet, so the last one stands.
     sqlx::query(
         "UPDATE clusters SET status = status || jsonb_strip_nulls($2), last_seen_at = now(),
+             last_observed_at = CASE WHEN $3 THEN coalesce($4, now()) ELSE last_observed_at END,
              stale_at = now() + session_patience, session_lease_until = now() + session_patience,
              observing_since = CASE WHEN NOT $3 THEN NULL
                                     WHEN stale_at > now() THEN coalesce(observing_since, now())
@@ -137,18 +143,20 @@ async fn note_status(database: &mut PgConnection, collector: &Collector, status:
     .bind(collector.cluster_id)
     .bind(types::Json(status))
     .bind(status.observing)
+    .bind(collector.simulated_at)
     .execute(&mut *database)
     .await?;
     let Some(version) = &status.kubernetes_version else { return Ok(()) };
     check_line("status.kubernetes_version", version, 200)?;
     let changed = sqlx::query(
-        "INSERT INTO cluster_versions (cluster_id, since, version) 
+        "INSERT INTO cluster_versions (cluster_id, since, version)
          SELECT $1, greatest(least($3, clock_timestamp()), last.since + interval '1 microsecond'), $2
          FROM (SELECT) one LEFT JOIN (SELECT * FROM cluster_versions WHERE cluster_id = $1 ORDER BY since DESC LIMIT 1) last ON true
          WHERE $2 IS DISTINCT FROM last.version",
     )
     .bind(collector.cluster_id)
-    .bind(version).bind(status.version_seen_at)
+    .bind(version)
+    .bind(status.version_seen_at.or(collector.simulated_at))
     .execute(&mut *database)
     .await?;
     let changed =

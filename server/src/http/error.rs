@@ -1,3 +1,5 @@
+use std::fmt::Display;
+
 use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, HttpResponseBuilder, ResponseError};
 use unstick_core::api::Problem;
@@ -38,6 +40,12 @@ impl Error {
 
     pub fn conflict(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::CONFLICT, detail)
+    }
+
+    /// The cause goes to the log alone.
+    pub fn unexpected(cause: impl Display) -> Self {
+        tracing::error!("{cause}");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the request failed; the server's log has the cause")
     }
 
     pub fn of_type(self, kind: &'static str) -> Self {
@@ -88,12 +96,12 @@ impl From<sqlx::Error> for Error {
         if matches!(&*code, "22021" | "22P05") {
             return Self::invalid("text must not hold the character U+0000");
         }
-        tracing::error!("database: {error}");
         let is_away = matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed);
         if is_away || code.starts_with("57P") {
+            tracing::error!("database: {error}");
             Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is not available; try again")
         } else {
-            Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the request failed; the server's log has the cause")
+            Self::unexpected(format!("database: {error}"))
         }
     }
 }

@@ -57,6 +57,11 @@ impl Paging {
         Ok(Json(Page { items, next: next.map(|offset| offset.to_string()) }))
     }
 
+    /// A page of a list that is in memory whole.
+    pub fn of_all<T>(&self, mut items: Vec<T>) -> Result<Json<Page<T>>> {
+        self.by_offset(items.split_off(self.offset()?.min(items.len())))
+    }
+
     fn cursor<C: FromStr>(&self) -> Result<Option<C>> {
         let parse = |text: &str| {
             text.parse().map_err(|_| Error::malformed("query parameter cursor: expected the next of an earlier page"))

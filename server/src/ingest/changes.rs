@@ -6,8 +6,10 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 use unstick_core::cause::Severity;
+use unstick_core::circumstances::Circumstances;
+use unstick_core::finding::Finding;
 use unstick_core::version::Version;
-use uuid::Uuid;
+use uuid::{NoContext, Timestamp, Uuid};
 
 use super::observation::{Observed, Report};
 
@@ -21,7 +23,10 @@ pub struct Known {
     pub open_incidents: HashMap<IncidentKey, Uuid>,
     /// The cluster's versions, each with the time from which it was seen, oldest first.
     pub versions: Vec<(DateTime<Utc>, String)>,
+    /// The times since enrolment in which no collector was counting.
+    pub gaps: Vec<(DateTime<Utc>, DateTime<Utc>)>,
     pub enrolled_at: DateTime<Utc>,
+    pub simulated_at: Option<DateTime<Utc>>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -31,8 +36,8 @@ pub struct KnownFinding {
     pub is_open: bool,
     pub report: Value,
     pub incident_id: Uuid,
-    pub cause: String,
-    pub culprit: String,
+    #[sqlx(json)]
+    pub circumstances: Circumstances,
 }
 
 #[derive(Serialize)]
@@ -43,11 +48,8 @@ pub struct FindingRow {
     cause: String,
     severity: Severity,
     stuck_since: DateTime<Utc>,
-    kubernetes_version: Option<String>,
+    circumstances: Circumstances,
     minor: Option<String>,
-    kubelet_version: Option<String>,
-    runtime_version: Option<String>,
-    backlog: bool,
     report: Value,
 }
 
@@ -104,19 +106,17 @@ impl Changes {
     }
 
     fn file(&mut self, known: &mut Known, before: Option<KnownFinding>, Report { finding, whole }: Report) {
-        let kubernetes_version = known.version_at(finding.stuck_since).or(finding.kubernetes_version);
-        let minor = kubernetes_version
-            .as_deref()
-            .and_then(|text| text.parse::<Version>().ok())
-            .map(|version| version.minor_name());
-        let key = (finding.cause.to_string(), finding.culprit.unwrap_or_default());
+        let circumstances = known.circumstances(&finding, before.as_ref().map(|before| &before.circumstances));
+        let version = circumstances.version().and_then(|text| text.parse::<Version>().ok());
+        let minor = version.map(|version| version.minor_name());
+        let (key, simulated_at) = (incident_key(&circumstances), known.simulated_at);
 
         let incident_id = *known.open_incidents.entry(key.clone()).or_insert_with(|| match &before {
             // A finding that returns reopens its incident.
-            Some(before) if (&before.cause, &before.culprit) == (&key.0, &key.1) => before.incident_id,
+            Some(before) if incident_key(&before.circumstances) == key => before.incident_id,
             _ => {
-                let (id, (cause, culprit)) = (Uuid::now_v7(), key.clone());
-                let (kubernetes_version, minor) = (kubernetes_version.clone(), minor.clone());
+                let (id, (cause, culprit)) = (new_id(simulated_at), key.clone());
+                let (kubernetes_version, minor) = (circumstances.kubernetes_version.clone(), minor.clone());
                 self.new_incidents.push(NewIncident {
                     id,
                     cause,
@@ -133,7 +133,7 @@ impl Changes {
             self.shift(before.incident_id, -1, -i64::from(before.is_open));
         }
 
-        let id = before.as_ref().map_or_else(Uuid::now_v7, |before| before.id);
+        let id = before.as_ref().map_or_else(|| new_id(simulated_at), |before| before.id);
         match before {
             Some(before) if before.is_open => self.changed.push(id),
             _ => self.opened.push(id),
@@ -145,11 +145,8 @@ impl Changes {
             cause: key.0,
             severity: finding.severity,
             stuck_since: finding.stuck_since,
-            kubernetes_version,
+            circumstances,
             minor,
-            kubelet_version: finding.kubelet_version,
-            runtime_version: finding.runtime_version,
-            backlog: finding.stuck_since < known.enrolled_at,
             report: whole,
         });
     }
@@ -161,7 +158,34 @@ impl Changes {
     }
 }
 
+fn incident_key(circumstances: &Circumstances) -> IncidentKey {
+    (circumstances.cause.to_string(), circumstances.culprit.clone().unwrap_or_default())
+}
+
+/// Lists are in the order of their ids.
+fn new_id(simulated_at: Option<DateTime<Utc>>) -> Uuid {
+    let at = |time: DateTime<Utc>| Uuid::new_v7(Timestamp::from_unix(NoContext, time.timestamp().unsigned_abs(), 0));
+    simulated_at.map_or_else(Uuid::now_v7, at)
+}
+
 impl Known {
+    /// A finding keeps the versions under which it got stuck.
+    fn circumstances(&self, finding: &Finding, first: Option<&Circumstances>) -> Circumstances {
+        let (mut now, since) = (Circumstances::from(finding), finding.stuck_since);
+        now.kubernetes_version = self.version_at(since).or(now.kubernetes_version);
+        now.backlog = since < self.enrolled_at;
+        now.watched = !now.backlog && !self.gaps.iter().any(|(from, to)| (*from..*to).contains(&since));
+        let Some(first) = first.cloned() else { return now };
+        Circumstances {
+            kubernetes_version: first.kubernetes_version.or(now.kubernetes_version),
+            kubelet_version: first.kubelet_version.or(now.kubelet_version),
+            runtime_version: first.runtime_version.or(now.runtime_version),
+            backlog: first.backlog,
+            watched: first.watched,
+            ..now
+        }
+    }
+
     /// A cluster can be upgraded between an object getting stuck and its threshold passing.
     fn version_at(&self, time: DateTime<Utc>) -> Option<String> {
         let in_force = self.versions.iter().rev().find(|(since, _)| *since <= time);

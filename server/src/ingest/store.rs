@@ -10,25 +10,28 @@ use super::changes::{Changes, Known, KnownFinding};
 use super::observation::Observed;
 use crate::audit::{self, Entry};
 use crate::auth::Collector;
+use crate::collectors::sessions::Session;
 
 pub async fn load(
     database: &mut PgConnection,
-    cluster: Uuid,
-    enrolled_at: DateTime<Utc>,
+    collector: &Collector,
+    session: &Session,
     observed: &Observed,
 ) -> sqlx::Result<Known> {
+    let cluster = collector.cluster_id;
     let findings: Vec<KnownFinding> = sqlx::query_as(
-        "SELECT DISTINCT ON (f.uid) f.id, f.uid, f.resolved_at IS NULL AS is_open, f.report, f.incident_id, i.cause, i.culprit
-         FROM findings f JOIN incidents i ON i.id = f.incident_id
-         WHERE f.cluster_id = $1 AND f.uid = ANY ($2) AND (f.resolved_at IS NULL OR f.resolved_at > now() - interval '15 minutes')
+        "SELECT DISTINCT ON (f.uid) f.id, f.uid, f.resolved_at IS NULL AS is_open, f.report, f.incident_id, f.circumstances
+         FROM findings f WHERE f.cluster_id = $1 AND f.uid = ANY ($2) AND (f.resolved_at IS NULL OR f.resolved_at > $3 - interval '15 minutes')
          ORDER BY f.uid, f.resolved_at DESC NULLS FIRST",
     )
     .bind(cluster)
     .bind(observed.keys().map(String::as_str).collect::<Vec<_>>())
+    .bind(session.now)
     .fetch_all(&mut *database)
     .await?;
 
     let reported = observed.values().flatten().map(|report| &report.finding);
+    let earliest = reported.clone().map(|finding| finding.stuck_since).min();
     let (causes, culprits): (Vec<&str>, Vec<&str>) =
         reported.map(|finding| (finding.cause.as_str(), finding.culprit.as_deref().unwrap_or_default())).unzip();
     let incidents: Vec<(String, String, Uuid)> = sqlx::query_as(
@@ -42,17 +45,21 @@ pub async fn load(
     .await?;
 
     let versions = sqlx::query_as("SELECT since, version FROM cluster_versions WHERE cluster_id = $1 ORDER BY since");
+    let gaps = sqlx::query_as("SELECT since, until FROM cluster_gaps WHERE cluster_id = $1 AND until > $2");
     Ok(Known {
         findings: findings.into_iter().map(|finding| (finding.uid.clone(), finding)).collect(),
         open_incidents: incidents.into_iter().map(|(cause, culprit, id)| ((cause, culprit), id)).collect(),
-        versions: versions.bind(cluster).fetch_all(database).await?,
-        enrolled_at,
+        versions: versions.bind(cluster).fetch_all(&mut *database).await?,
+        gaps: gaps.bind(cluster).bind(earliest).fetch_all(database).await?,
+        enrolled_at: session.enrolled_at,
+        simulated_at: collector.simulated_at,
     })
 }
 
 pub async fn save(
     database: &mut PgConnection,
     collector: &Collector,
+    now: DateTime<Utc>,
     batch: i64,
     changes: &Changes,
 ) -> sqlx::Result<()> {
@@ -61,31 +68,27 @@ pub async fn save(
         "WITH numbered AS (UPDATE clusters SET last_batch = $2 WHERE id = $1),
          opened AS (
              INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor,
-                                    recurrence_of, silenced_until)
-             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, last.id, last.silenced_until
+                                    recurrence_of, silenced_until, opened_at)
+             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, last.id, last.silenced_until, $6
              FROM jsonb_populate_recordset(NULL::incidents, $3) new LEFT JOIN LATERAL (
                  SELECT id, silenced_until FROM incidents
                  WHERE cluster_id = $1 AND cause = new.cause AND culprit = new.culprit AND state = 'resolved'
-                 ORDER BY id DESC LIMIT 1) last ON true),
-         cleared AS (UPDATE findings SET resolved_at = now() WHERE id = ANY ($4))
-         INSERT INTO findings AS f (id, cluster_id, incident_id, uid, cause, severity, stuck_since, kubernetes_version,
-                                    minor, kubelet_version, runtime_version, backlog, report)
-         SELECT id, $1, incident_id, uid, cause, severity, stuck_since, kubernetes_version,
-                minor, kubelet_version, runtime_version, backlog, report
+                 ORDER BY id DESC LIMIT 1) last ON true
+             RETURNING id),
+         untold AS (INSERT INTO untold_incidents SELECT id FROM opened),
+         cleared AS (UPDATE findings SET resolved_at = $6 WHERE id = ANY ($4))
+         INSERT INTO findings (id, cluster_id, incident_id, uid, cause, severity, stuck_since, circumstances, minor, report, opened_at)
+         SELECT id, $1, incident_id, uid, cause, severity, stuck_since, circumstances, minor, report, $6
          FROM jsonb_populate_recordset(NULL::findings, $5)
          ON CONFLICT (id) DO UPDATE SET
              incident_id = excluded.incident_id, cause = excluded.cause, severity = excluded.severity,
-             report = excluded.report, resolved_at = NULL,
-             kubernetes_version = coalesce(f.kubernetes_version, excluded.kubernetes_version),
-             minor = coalesce(f.minor, excluded.minor),
-             kubelet_version = coalesce(f.kubelet_version, excluded.kubelet_version),
-             runtime_version = coalesce(f.runtime_version, excluded.runtime_version)",
+             circumstances = excluded.circumstances, minor = excluded.minor, report = excluded.report, resolved_at = NULL",
     )
     .bind(cluster)
     .bind(batch)
     .bind(Json(&changes.new_incidents))
     .bind(&changes.cleared)
-    .bind(Json(&changes.rows))
+    .bind(Json(&changes.rows)).bind(now)
     .execute(&mut *database)
     .await?;
     if changes.shifts.is_empty() {
@@ -95,14 +98,14 @@ pub async fn save(
     let moved: Vec<(Uuid, String, String, i64)> = sqlx::query_as(
         "UPDATE incidents i SET findings = next.findings, open_findings = next.open_findings,
              state = CASE WHEN next.open_findings > 0 THEN 'open' WHEN next.findings > 0 THEN 'resolved' ELSE 'superseded' END,
-             resolved_at = CASE WHEN next.open_findings = 0 THEN coalesce(i.resolved_at, now()) END,
+             resolved_at = CASE WHEN next.open_findings = 0 THEN coalesce(i.resolved_at, $2) END,
              severity = coalesce((SELECT max(severity) FROM findings WHERE incident_id = i.id AND resolved_at IS NULL), i.severity)
          FROM (SELECT id, old.state, old.findings + shift.findings AS findings, old.open_findings + shift.open_findings AS open_findings
                FROM jsonb_populate_recordset(NULL::incidents, $1) shift JOIN incidents old USING (id)) next
          WHERE i.id = next.id
          RETURNING i.id, next.state, i.state, i.open_findings",
     )
-    .bind(Json(changes.shifts.values().collect::<Vec<_>>()))
+    .bind(Json(changes.shifts.values().collect::<Vec<_>>())).bind(now)
     .fetch_all(&mut *database)
     .await?;
 

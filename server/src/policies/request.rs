@@ -5,7 +5,7 @@ use actix_web::{HttpResponse, post};
 use serde_json::json;
 use sqlx::PgPool;
 use sqlx::types::Json;
-use unstick_core::api::{NewPolicy, Policy, Standing};
+use unstick_core::api::{NewPolicy, Policy, PolicyState, Standing};
 use unstick_core::cause::Cause;
 use unstick_core::criteria::Namespaces;
 use unstick_core::remedy::{Remedy, Risk};
@@ -15,6 +15,7 @@ use uuid::Uuid;
 use super::read;
 use crate::audit::{self, Entry};
 use crate::auth::Operator;
+use crate::delivery::news;
 use crate::http::{Body, Error, IdempotencyKey, Result, check_ahead, check_line, check_range, check_text, digest};
 use crate::review::ballot;
 use crate::review::rulebook::Rulebook;
@@ -72,6 +73,8 @@ pub async fn request_policy(
     .map_err(Error::if_duplicate(format!("a live policy is named {:?}", new.name)))?;
     let detail = json!({"request": new, "plan_digest": plan_digest});
     audit::record(&mut transaction, &requester.name, [Entry::new("policy.requested", id, detail)]).await?;
+    let why = format!("{} asks: {}", requester.name, new.reason);
+    news::policy_is(&mut transaction, id, PolicyState::Pending, &why).await?;
     let policy = read::one(&mut *transaction, &requester.scope, id).await?;
     transaction.commit().await?;
     Ok(HttpResponse::Created().json(policy))

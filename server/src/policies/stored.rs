@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::cover::Covered;
 use crate::audit::{self, Entry};
+use crate::delivery::news;
 use crate::remediations::plan::distinct;
 use crate::remediations::progress;
 
@@ -94,6 +95,7 @@ impl Stored {
         update.bind(self.id).bind(state.to_string()).execute(&mut *database).await?;
         audit::record(database, actor, [Entry::new(format!("policy.{state}"), self.id, json!({"reason": why}))])
             .await?;
+        news::policy_is(database, self.id, state, &format!("Why: {why}")).await?;
         let plans: Vec<Uuid> = sqlx::query_scalar(
             "SELECT id FROM remediations WHERE policy_id = $1 AND state IN ('pending', 'approved', 'running') AND (unattended OR $2)
              ORDER BY id FOR NO KEY UPDATE",

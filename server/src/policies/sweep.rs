@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::standing;
 use super::stored::Stored;
 use crate::audit::{self, Entry, SERVER};
+use crate::delivery::news;
 use crate::http::Result;
 use crate::review::ballot::{self, Voter};
 use crate::settings::Rules;
@@ -83,5 +84,7 @@ async fn announce_end(database: &mut PgConnection, policy: &Stored) -> sqlx::Res
         return Ok(());
     }
     tracing::warn!("policy {:?} ends at {}", policy.name, stamp(policy.ends_at));
+    let why = format!("It ends at {}. Request another to take its place.", stamp(policy.ends_at));
+    news::policy_is(database, policy.id, PolicyState::Active, &why).await?;
     audit::record(database, SERVER, [Entry::new("policy.ending", policy.id, json!({"ends_at": policy.ends_at}))]).await
 }

@@ -12,6 +12,7 @@ use uuid::Uuid;
 
 use crate::audit::{self, Entry};
 use crate::collectors::signals;
+use crate::delivery::news;
 use crate::http::{Error, Result, digest};
 use crate::review::rulebook::Rulebook;
 use crate::scope::Place;
@@ -129,6 +130,9 @@ impl Plan {
         detail["request"]["risk_reasons"] = json!(distinct(dangers).into_iter().take(20).collect::<Vec<_>>());
         summary.as_object().into_iter().flatten().for_each(|(name, value)| detail[name] = value.clone());
         audit::record(database, actor, [Entry::new("remediation.requested", self.id, detail)]).await?;
+        if !unattended {
+            news::approval_wanted(database, self.id).await?;
+        }
         signals::announce_work(database, Some(self.id)).await?;
         Ok(requirements)
     }

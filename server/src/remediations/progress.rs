@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use crate::audit::{self, Entry};
 use crate::collectors::signals;
+use crate::delivery::news;
 use crate::policies::counts;
 
 pub async fn lock(database: &mut PgConnection, remediations: &[Uuid]) -> sqlx::Result<()> {
@@ -101,6 +102,7 @@ pub async fn conclude(database: &mut PgConnection, actor: &str, remediations: &[
         } else if waiting + under_way == 0 {
             let state = if all_free { RemediationState::Succeeded } else { RemediationState::Failed };
             set_state(database, actor, id, state, json!({})).await?;
+            news::remediation_ended(database, id, state).await?;
         } else if under_way == 0 {
             signals::announce_work(database, Some(id)).await?;
         }
@@ -123,7 +125,8 @@ pub async fn end_early(
     );
     let unbegun: Vec<Uuid> = unbegun.bind(id).bind(why).fetch_all(&mut *database).await?;
     let ending = if state == RemediationState::Failed { "halted".to_owned() } else { format!("was {state}") };
-    finish(database, actor, &unbegun, Outcome::NotRun, Some(&format!("the remediation {ending} first"))).await
+    finish(database, actor, &unbegun, Outcome::NotRun, Some(&format!("the remediation {ending} first"))).await?;
+    news::remediation_ended(database, id, state).await
 }
 
 /// Success is the problem being seen to clear. The caller holds the cluster's lock, and no other.

@@ -117,6 +117,11 @@ pub fn stuck(uid: &str, changes: Value) -> Value {
     json!({"type": "stuck", "finding": finding.with(changes)})
 }
 
+/// As [`stuck`], for a Pod that has got stuck just now.
+pub fn fresh(uid: &str, changes: Value) -> Value {
+    stuck(uid, json!({"stuck_since": chrono::Utc::now()}).with(changes))
+}
+
 pub fn cleared(uid: &str) -> Value {
     json!({"type": "cleared", "uid": uid})
 }

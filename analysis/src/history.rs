@@ -1,0 +1,155 @@
+//! What was found in some clusters over some time, and what could have been.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, NaiveDate, Utc};
+use unstick_core::api::{FindingState, Measure, Observed};
+use unstick_core::cause::Cause;
+use unstick_core::circumstances::Circumstances;
+use uuid::Uuid;
+
+use crate::versions;
+
+#[derive(Clone, Default)]
+pub struct History {
+    pub sites: Vec<Site>,
+    pub tallies: Vec<Tally>,
+    pub exposure: Vec<Exposure>,
+}
+
+/// A cluster.
+#[derive(Clone, Default)]
+pub struct Site {
+    pub name: String,
+    pub labels: BTreeMap<String, String>,
+    pub simulated: bool,
+    /// Its control plane's version now.
+    pub version: Option<String>,
+}
+
+/// The findings that one incident gained on one day in the same circumstances.
+#[derive(Clone)]
+pub struct Tally {
+    /// An index into the sites.
+    pub site: usize,
+    pub incident: Uuid,
+    pub day: NaiveDate,
+    pub circumstances: Circumstances,
+    pub open: i64,
+    pub seconds_open: i64,
+    pub freed: i64,
+    pub seconds_to_free: i64,
+}
+
+/// What a collector counted under one combination of versions.
+#[derive(Clone, Default)]
+pub struct Exposure {
+    pub site: usize,
+    /// Set only where the history was read day by day.
+    pub day: Option<NaiveDate>,
+    pub kubernetes_version: Option<String>,
+    pub kubelet_version: Option<String>,
+    pub runtime_version: Option<String>,
+    pub observed: Observed,
+    pub first_seen: DateTime<Utc>,
+    pub last_seen: DateTime<Utc>,
+}
+
+impl History {
+    pub fn keep_only(&mut self, state: FindingState) {
+        for tally in &mut self.tallies {
+            match state {
+                FindingState::Open => (tally.freed, tally.seconds_to_free) = (0, 0),
+                FindingState::Resolved => (tally.open, tally.seconds_open) = (0, 0),
+            }
+        }
+        self.tallies.retain(|tally| tally.findings() > 0);
+    }
+}
+
+impl Site {
+    /// The label comes first, since some distributions, such as AKS, leave no mark in their versions.
+    pub(crate) fn distribution(&self, control_plane: Option<&str>) -> &str {
+        self.labels.get("distribution").map_or_else(|| versions::distribution(control_plane), String::as_str)
+    }
+}
+
+impl Tally {
+    pub fn findings(&self) -> i64 {
+        self.open + self.freed
+    }
+
+    /// Whether its denominator was counted too.
+    pub(crate) fn is_rated(&self) -> bool {
+        self.circumstances.watched && measure(&self.circumstances.cause).is_some()
+    }
+}
+
+impl Exposure {
+    pub(crate) fn versions(&self) -> [Option<&str>; 3] {
+        [&self.kubernetes_version, &self.kubelet_version, &self.runtime_version].map(Option::as_deref)
+    }
+
+    /// As [`Circumstances::version`] would be for one of these Pods.
+    pub(crate) fn version(&self, of_kubelet: bool) -> Option<&str> {
+        let [control_plane, kubelet, _] = self.versions();
+        kubelet.filter(|_| of_kubelet).or(control_plane)
+    }
+}
+
+/// Adds up exposure. Pods are each in one row, but the rows of a cluster's Nodes share their time.
+#[derive(Clone, Default)]
+pub(crate) struct Sum<'h> {
+    pods: Observed,
+    seconds: BTreeMap<(usize, Option<NaiveDate>, Option<&'h str>), i64>,
+}
+
+impl<'h> Sum<'h> {
+    pub fn add(&mut self, row: &'h Exposure) {
+        self.pods.finished_batch_pods += row.observed.finished_batch_pods;
+        self.pods.deleted_pods += row.observed.deleted_pods;
+        let seconds = self.seconds.entry((row.site, row.day, row.kubernetes_version.as_deref())).or_default();
+        *seconds = row.observed.seconds_observed.max(*seconds);
+    }
+
+    pub fn observed(&self) -> Observed {
+        Observed { seconds_observed: self.seconds.values().sum(), ..self.pods }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = usize> {
+        self.seconds.keys().map(|(site, ..)| *site)
+    }
+}
+
+pub(crate) fn pods(observed: Observed, measure: Measure) -> i64 {
+    match measure {
+        Measure::FinishedBatchPods => observed.finished_batch_pods,
+        Measure::DeletedPods => observed.deleted_pods,
+    }
+}
+
+/// `None` for clutter, and for a cause that this build does not know.
+pub(crate) fn measure(cause: &Cause) -> Option<Measure> {
+    match cause {
+        Cause::KubeletTerminationStalled
+        | Cause::ContainerKillFailing
+        | Cause::VolumeTeardownStalled
+        | Cause::NodeUnreachable
+        | Cause::NodeGone
+        | Cause::ForeignFinalizer
+        | Cause::ForegroundDeletionStalled
+        | Cause::Unexplained => Some(Measure::DeletedPods),
+        Cause::JobFinalizerLeaked
+        | Cause::AdmissionBlocked
+        | Cause::PodPhaseFlip
+        | Cause::SidecarBlocksCompletion
+        | Cause::PodUnschedulable
+        | Cause::PodCannotStart
+        | Cause::PodCrashLooping
+        | Cause::PodCreationRefused
+        | Cause::JobControllerStalled
+        | Cause::CronJobBlocked
+        | Cause::FinishedPodHoldsClaim => Some(Measure::FinishedBatchPods),
+        Cause::FinishedNotCleaned | Cause::Unknown(_) => None,
+    }
+}

@@ -1,0 +1,18 @@
+//! Which versions hurt a fleet, whether that is real, and what to upgrade to.
+//!
+//! Everything here is a pure function of a [`History`].
+
+mod culprit;
+mod history;
+pub mod regressions;
+mod releases;
+pub mod report;
+pub mod stats;
+#[cfg(test)]
+mod testing;
+pub mod upgrade;
+mod versions;
+pub mod wording;
+
+pub use history::{Exposure, History, Site, Tally};
+pub use versions::Level;

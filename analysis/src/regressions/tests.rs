@@ -1,0 +1,111 @@
+use unstick_core::api::{RegressionKind, Verdict};
+use unstick_core::cause::{Cause, Sign};
+
+use super::*;
+use crate::testing::{LEAK, STALL, as_is, blaming};
+
+/// Eight clusters on each version, each with one to four leaks. The first eight are the suspects.
+fn fleet(versions: [&str; 3]) -> History {
+    let mut history = History::default();
+    for version in versions.into_iter().flat_map(|version| [version; 8]) {
+        let site = history.cluster(version);
+        history.find(site, LEAK, 0..1 + site as i64 % 4, as_is);
+    }
+    history
+}
+
+const PLAIN: [&str; 3] = ["v1.22.4", "v1.29.15", "v1.30.14"];
+
+fn found(history: &History) -> Vec<Regression> {
+    find(history, Level::Minor, &Catalogue::default()).regressions
+}
+
+#[test]
+fn a_regression_has_its_size_its_clusters_and_its_known_issue() {
+    let mut history = fleet(PLAIN);
+    for site in 0..8 {
+        history.find(site, LEAK, 10..20, |leak| leak.signs = vec![Sign::JobGone]);
+        history.find(site + 16, Cause::NodeGone, 10..20, as_is);
+    }
+    let [unknown, leak] = <[_; 2]>::try_from(found(&history)).unwrap();
+    assert_eq!((&leak.cause, &*leak.version, leak.clusters, leak.ratio), (&LEAK, "1.22", 8, 5.0));
+    assert!(leak.interval[0] > 2.0 && leak.interval[1] < 10.0 && leak.confounded_with.is_none(), "{leak:?}");
+    assert_eq!(leak.known_issues[0].id, "finalizer-finished-job");
+    assert_eq!((&*unknown.version, &*unknown.explanation), ("1.30", "not in the catalogue"));
+}
+
+#[test]
+fn an_issue_that_the_whole_fleet_has_explains_no_difference() {
+    let mut history = fleet(PLAIN);
+    (0..8).for_each(|site| history.find(site, STALL, 10..20, as_is));
+    let ids: Vec<String> = found(&history).remove(0).known_issues.into_iter().map(|issue| issue.id).collect();
+    assert_eq!(ids, ["restart-during-termination"]);
+}
+
+#[test]
+fn noisy_clusters_a_storm_or_one_culprit_convict_no_version() {
+    let mut history = fleet(PLAIN);
+    history.find(0, LEAK, 0..90, as_is);
+    history.find(1, STALL, 0..90, as_is);
+    history.find(2, STALL, [40; 5000], as_is);
+    (0..8).for_each(|site| history.find(site, Cause::AdmissionBlocked, 0..30, blaming("webhook/vault")));
+    let Found { regressions, versions } = find(&history, Level::Minor, &Catalogue::default());
+    assert!(
+        regressions.is_empty() && versions.iter().all(|version| version.verdict == Verdict::NoneFound),
+        "{regressions:?}"
+    );
+}
+
+#[test]
+fn one_bad_day_in_every_cluster_of_a_version_is_one_storm() {
+    let mut history = fleet(PLAIN);
+    (0..8).for_each(|site| history.find(site, Cause::NodeUnreachable, [40, 40, 40, 41], as_is));
+    assert!(found(&history).is_empty());
+}
+
+#[test]
+fn a_quiet_version_is_not_convicted_of_what_comes_with_time() {
+    let mut history = fleet(PLAIN);
+    history.exposure.iter_mut().take(8).for_each(|row| row.observed.finished_batch_pods /= 10);
+    assert!(found(&history).is_empty());
+}
+
+#[test]
+fn a_version_that_cannot_be_told_from_its_distribution_says_so() {
+    for (others, confounder) in [("v1.29.15", Some("k3s")), ("v1.29.15+k3s1", None)] {
+        let mut history = fleet(["v1.22.4+k3s1", others, "v1.30.14"]);
+        (0..8).for_each(|site| history.find(site, LEAK, 10..20, as_is));
+        assert_eq!(found(&history)[0].confounded_with.as_deref(), confounder);
+    }
+}
+
+#[test]
+fn few_clusters_are_too_little_data_however_bad() {
+    let mut history = History::default();
+    for version in ["v1.22.4", "v1.30.3"].into_iter().flat_map(|version| [version; 3]) {
+        history.cluster(version);
+    }
+    (0..3).for_each(|site| history.find(site, LEAK, 0..90, as_is));
+    let Found { regressions, versions } = find(&history, Level::Minor, &Catalogue::default());
+    assert!(regressions.is_empty());
+    assert_eq!(versions[0].summary, "too little data: 3 clusters on it and 3 on others, watched for a day or more");
+}
+
+#[test]
+fn an_upgrade_is_convicted_by_lasting_trouble_and_not_by_a_storm_a_node_or_a_workload() {
+    let upgraded = |days: &[i64], culprit: Option<&str>| {
+        let mut history = History::default();
+        let site = history.unwatched_cluster("v1.27.1");
+        history.watch(site, ["v1.26.15"; 2], 0..70, 1000);
+        history.watch(site, ["v1.27.1"; 2], 70..90, 1000);
+        history
+            .find(site, STALL, [5, 50].iter().chain(days).copied(), |stall| stall.culprit = culprit.map(str::to_owned));
+        found(&history)
+    };
+    let lasting: Vec<i64> = (70..90).step_by(2).collect();
+    let regression = upgraded(&lasting, None).remove(0);
+    assert_eq!((regression.kind, regression.previous_version.as_deref()), (RegressionKind::Upgrade, Some("1.26")));
+    assert_eq!((regression.ratio, &*regression.known_issues[0].id), (17.5, "rejected-pod-not-deleted"));
+    assert!(upgraded(&[70, 71, 72].repeat(100), None).is_empty());
+    assert!(upgraded(&lasting, Some("node/a")).is_empty() && upgraded(&lasting, Some("cronjob/a/b")).is_empty());
+}

@@ -1,0 +1,152 @@
+//! Counts, times and rates by group.
+
+mod dimension;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+pub use dimension::{Dimension, Grouping};
+use unstick_core::api::{Group, Observed, Stat};
+use unstick_core::catalogue::Catalogue;
+use unstick_core::cause::Cause;
+use uuid::Uuid;
+
+use crate::history::{History, Sum, Tally, measure, pods};
+
+const NO_KNOWN_ISSUE: &str = "none";
+
+#[derive(Default)]
+struct Counts<'h> {
+    stat: Stat,
+    incidents: HashSet<Uuid>,
+    sites: BTreeSet<usize>,
+    timed: i64,
+    seconds_to_free: i64,
+    /// Findings and incidents that have a denominator.
+    rated: BTreeMap<&'h Cause, (i64, HashSet<Uuid>)>,
+}
+
+/// Exposure by group, with no cause or known issue in the key.
+type Denominators<'h> = BTreeMap<Group, Sum<'h>>;
+
+struct Statistician<'h> {
+    history: &'h History,
+    grouping: &'h Grouping,
+    catalogue: &'h Catalogue,
+    /// By whether kubelets' versions count, and by the known issue that a Pod must be exposed to.
+    denominators: HashMap<(bool, Option<String>), Denominators<'h>>,
+}
+
+/// `cause` is the only one in the history, if that was asked for.
+pub fn stats(history: &History, grouping: &Grouping, cause: Option<&Cause>, catalogue: &Catalogue) -> Vec<Stat> {
+    let mut statistician = Statistician { history, grouping, catalogue, denominators: HashMap::new() };
+    let mut groups: BTreeMap<Group, Counts<'_>> = BTreeMap::new();
+    for tally in &history.tallies {
+        for group in statistician.groups_of(tally) {
+            groups.entry(group).or_default().add(tally);
+        }
+    }
+    // What was watched and had no finding is healthy. What is absent was not watched.
+    if !grouping.has(&Dimension::Cause) && !grouping.has(&Dimension::KnownIssue) {
+        for group in statistician.denominators(cause, None).keys() {
+            groups.entry(group.clone()).or_default();
+        }
+    }
+    groups.into_iter().map(|(group, counts)| statistician.conclude(group, counts, cause)).collect()
+}
+
+impl<'h> Counts<'h> {
+    fn add(&mut self, tally: &'h Tally) {
+        self.stat.findings += tally.findings();
+        self.stat.open_findings += tally.open;
+        self.stat.seconds_stuck += tally.seconds_open + tally.seconds_to_free;
+        self.incidents.insert(tally.incident);
+        self.sites.insert(tally.site);
+        if tally.circumstances.backlog {
+            self.stat.backlog_findings += tally.findings();
+        } else {
+            self.timed += tally.freed;
+            self.seconds_to_free += tally.seconds_to_free;
+        }
+        if tally.is_rated() {
+            let (findings, incidents) = self.rated.entry(&tally.circumstances.cause).or_default();
+            *findings += tally.findings();
+            incidents.insert(tally.incident);
+        }
+    }
+}
+
+impl<'h> Statistician<'h> {
+    fn groups_of(&self, Tally { site, day, circumstances, .. }: &Tally) -> Vec<Group> {
+        let site = &self.history.sites[*site];
+        let mut group = self.grouping.place(site, Some(*day), circumstances.version(), circumstances.versions());
+        group.cause = self.grouping.has(&Dimension::Cause).then(|| circumstances.cause.clone());
+        if !self.grouping.has(&Dimension::KnownIssue) {
+            return vec![group];
+        }
+        let mut ids: Vec<String> = self.catalogue.leads(circumstances).into_iter().map(|issue| issue.id).collect();
+        if ids.is_empty() {
+            ids.push(NO_KNOWN_ISSUE.to_owned());
+        }
+        ids.into_iter().map(|id| Group { known_issue: Some(id), ..group.clone() }).collect()
+    }
+
+    fn denominators(&mut self, cause: Option<&Cause>, issue: Option<&str>) -> &Denominators<'h> {
+        let (of_kubelet, issue) = (cause.is_some_and(Cause::is_kubelets), issue.filter(|id| *id != NO_KNOWN_ISSUE));
+        self.denominators.entry((of_kubelet, issue.map(str::to_owned))).or_insert_with(|| {
+            let mut sums = Denominators::new();
+            for row in &self.history.exposure {
+                if issue.is_none_or(|id| self.catalogue.can_strike(id, row.versions())) {
+                    let site = &self.history.sites[row.site];
+                    let group = self.grouping.place(site, row.day, row.version(of_kubelet), row.versions());
+                    sums.entry(group).or_default().add(row);
+                }
+            }
+            sums
+        })
+    }
+
+    fn exposure(&mut self, group: &Group, cause: Option<&Cause>) -> Option<&Sum<'h>> {
+        let place = Group { cause: None, known_issue: None, ..group.clone() };
+        self.denominators(cause, group.known_issue.as_deref()).get(&place)
+    }
+
+    fn conclude(&mut self, group: Group, counts: Counts<'_>, cause: Option<&Cause>) -> Stat {
+        let (sites, cause) = (&self.history.sites, group.cause.as_ref().or(cause));
+        let sum = self.exposure(&group, cause);
+        let exposure = sum.map(Sum::observed).unwrap_or_default();
+        let mut behind = counts.sites.iter().copied().chain(sum.into_iter().flat_map(Sum::sites));
+        let simulated = behind.any(|site| sites[site].simulated);
+        drop(behind);
+        let rates = self.rates(&group, &counts, cause, exposure);
+        Stat {
+            incidents: counts.incidents.len() as i64,
+            clusters: counts.sites.len() as i64,
+            mean_seconds_to_free: counts.seconds_to_free.checked_div(counts.timed),
+            exposure,
+            rate_over: cause.and_then(measure),
+            findings_per_1000: rates.map(|[findings, _]| findings),
+            incidents_per_1000: rates.map(|[_, incidents]| incidents),
+            simulated,
+            group,
+            ..counts.stat
+        }
+    }
+
+    /// Of findings and of incidents.
+    fn rates(&mut self, group: &Group, counts: &Counts<'_>, cause: Option<&Cause>, all: Observed) -> Option<[f64; 2]> {
+        if counts.rated.is_empty() {
+            let at_risk = match cause {
+                Some(cause) => pods(all, measure(cause)?),
+                None => all.finished_batch_pods + all.deleted_pods,
+            };
+            return (at_risk > 0).then_some([0.0; 2]);
+        }
+        counts.rated.iter().try_fold([0.0; 2], |rates, (cause, (findings, incidents))| {
+            let thousands = pods(self.exposure(group, Some(cause))?.observed(), measure(cause)?) as f64 / 1000.0;
+            (thousands > 0.0)
+                .then(|| [rates[0] + *findings as f64 / thousands, rates[1] + incidents.len() as f64 / thousands])
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! Where notices go, and what they say.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::ClusterSelector;
+use crate::cause::{Cause, Severity};
+use crate::open_enum::open_enum;
+use crate::time::Period;
+
+open_enum! {
+    /// What a notice is about.
+    Topic {
+        Incident = "incident",
+        StaleCluster = "stale-cluster",
+        Backlog = "backlog",
+        Approval = "approval",
+        Outcome = "outcome",
+        Policy = "policy",
+        Report = "report",
+        Test = "test",
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewDestination {
+    #[schema(min_length = 1, max_length = 200)]
+    pub name: String,
+    pub receiver: Receiver,
+    #[serde(default)]
+    pub route: Route,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ReceiverKind {
+    Smtp,
+    Slack,
+    Webhook,
+    Alertmanager,
+}
+
+/// `url` and `secret` are never read back.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Receiver {
+    pub kind: ReceiverKind,
+    /// It may hold a user and a password. For mail, `smtps://HOST` or `smtp://HOST:587?tls=required`.
+    pub url: String,
+    /// A webhook's signing key, `whsec_` and base64; or a bearer token for Alertmanager.
+    pub secret: Option<String>,
+    /// For mail.
+    pub from: Option<String>,
+    #[serde(default)]
+    pub to: Vec<String>,
+    /// Added to each alert for Alertmanager.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+}
+
+/// What a destination gets.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Route {
+    /// A report goes only where every cluster of it is selected.
+    pub clusters: ClusterSelector,
+    /// Empty for all of them, or for Alertmanager, `incident` and `stale-cluster`.
+    pub topics: BTreeSet<Topic>,
+    /// Of incidents.
+    pub min_severity: Severity,
+    /// The least time between two notices that an alert has reached other clusters.
+    pub update_every: Period,
+    /// The names of the schedules whose reports it gets. Empty for all.
+    pub schedules: BTreeSet<String>,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self {
+            clusters: ClusterSelector::default(),
+            topics: BTreeSet::new(),
+            min_severity: Severity::Medium,
+            update_every: std::time::Duration::from_secs(300).into(),
+            schedules: BTreeSet::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Destination {
+    pub id: Uuid,
+    pub name: String,
+    pub kind: ReceiverKind,
+    /// The scheme, host and port of its URL.
+    pub address: String,
+    pub from: Option<String>,
+    pub to: Vec<String>,
+    pub labels: BTreeMap<String, String>,
+    pub route: Route,
+    /// The notices that are not delivered yet.
+    pub waiting: i64,
+    /// Null once an attempt has worked.
+    pub last_error: Option<String>,
+    pub created_at: DateTime<Utc>,
+}
+
+/// An alert is `silenced` when what is left of it is silenced, or below the route's severity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AlertStatus {
+    Firing,
+    Updated,
+    Resolved,
+    Silenced,
+}
+
+/// The body that a webhook gets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Notice {
+    /// The same in each attempt to deliver it.
+    pub id: Uuid,
+    pub topic: Topic,
+    /// The same in every notice of one alert, or about one remediation, policy or report.
+    pub key: String,
+    /// Set for an alert: an incident or a stale cluster.
+    pub status: Option<AlertStatus>,
+    pub at: DateTime<Utc>,
+    /// When the alert began.
+    pub since: DateTime<Utc>,
+    pub severity: Severity,
+    /// Set where this notice raises it. An alert's severity never falls.
+    pub previous_severity: Option<Severity>,
+    pub title: String,
+    /// Paragraphs of plain text.
+    pub text: Vec<String>,
+    /// Names, of those that the route selects. At most 100.
+    pub clusters: Vec<String>,
+    /// The ids of the incidents, or of the one thing that it is about. At most 100.
+    pub subjects: Vec<Uuid>,
+    pub cause: Option<Cause>,
+    pub culprit: Option<String>,
+}
+
+/// `refused`: the receiver has turned down this one notice three times, and later ones have gone ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum DeliveryState {
+    Waiting,
+    Delivered,
+    Refused,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Delivery {
+    pub id: i64,
+    pub destination: String,
+    pub state: DeliveryState,
+    pub attempts: i32,
+    pub last_error: Option<String>,
+    pub delivered_at: Option<DateTime<Utc>>,
+    pub notice: Notice,
+}

@@ -1,0 +1,130 @@
+//! Which notices a destination gets. They arrive in order, so the next one shows that nothing came between.
+
+use chrono::{TimeDelta, Utc};
+use reqwest::Method;
+use serde_json::{Value, json};
+use unstick_core::api::{AlertStatus, Topic};
+use unstick_core::cause::Severity;
+
+use crate::support::{Desk, Inbox, cleared, finding_on, fresh, leaks, run_sql};
+
+fn behind(webhook: &str, uid: &str, severity: &str) -> Value {
+    fresh(uid, json!({"cause": "admission-blocked", "culprit": format!("webhook/{webhook}"), "severity": severity}))
+}
+
+#[tokio::test]
+async fn one_culprit_across_clusters_is_one_alert_that_is_updated_and_resolved() {
+    let mut desk = Desk::open(&[]).await;
+    let _replica = desk.server.replica().await.unwrap();
+    let (mut production, mut all, mut pager) = (desk.add_production().await, Inbox::open(), Inbox::open());
+    desk.create("destinations", all.destination("all", json!({"update_every": "1s"}))).await;
+    desk.create(
+        "destinations",
+        pager.destination("pager", json!({"clusters": {"labels": {"tier": "prod"}}, "min_severity": "high"})),
+    )
+    .await;
+
+    let storm: Vec<Value> = (0..500).map(|number| behind("vault", &format!("a{number}"), "medium")).collect();
+    desk.puppet.send(&storm).await;
+    let first = all.next().await;
+    assert_eq!((first.status, &*first.text[0]), (Some(AlertStatus::Firing), "500 objects stuck in 1 cluster: a."));
+    desk.puppet.send(&[behind("vault", "one-more", "medium"), behind("clutter", "minor", "low")]).await;
+    production.send(&[behind("vault", "p", "high")]).await;
+    let update = all.next().await;
+    assert_eq!((&update.key, update.status, update.clusters.len()), (&first.key, Some(AlertStatus::Updated), 2));
+    assert_eq!(
+        (update.severity, update.previous_severity, update.since),
+        (Severity::High, Some(Severity::Medium), first.since)
+    );
+    let page = pager.next().await;
+    assert_eq!(
+        (&page.key, page.status, page.clusters),
+        (&first.key, Some(AlertStatus::Firing), vec!["prod".to_owned()])
+    );
+
+    production.send(&[cleared("p")]).await;
+    assert_eq!(
+        (pager.next().await.status, all.next().await.clusters),
+        (Some(AlertStatus::Resolved), vec!["a".to_owned()])
+    );
+    desk.puppet.send(&Vec::from_iter((0..500).map(|number| cleared(&format!("a{number}"))))).await;
+    desk.puppet.send(&[cleared("one-more")]).await;
+    let end = all.next().await;
+    assert_eq!((end.key, end.status), (first.key, Some(AlertStatus::Resolved)));
+
+    desk.puppet.send(&[behind("brief", "blip", "medium")]).await;
+    desk.puppet.send(&[cleared("blip")]).await;
+    assert_eq!(
+        [all.next().await.status, all.next().await.status],
+        [Some(AlertStatus::Firing), Some(AlertStatus::Resolved)]
+    );
+}
+
+#[tokio::test]
+async fn a_silence_holds_through_growth_and_recurrence_until_it_ends() {
+    let mut desk = Desk::open(&[]).await;
+    let mut inbox = Inbox::open();
+    desk.create("destinations", inbox.destination("hook", json!({}))).await;
+    desk.puppet.send(&[behind("vault", "first", "medium")]).await;
+    let alert = inbox.next().await;
+    let silence = json!({"silenced_until": Utc::now() + TimeDelta::hours(1)});
+    desk.server
+        .admin
+        .send::<Value>(Method::PATCH, &format!("incidents/{}", alert.subjects[0]), &silence)
+        .await
+        .unwrap();
+    assert_eq!(inbox.next().await.status, Some(AlertStatus::Silenced));
+
+    desk.puppet.send(&[cleared("first")]).await;
+    desk.puppet.send(&[behind("vault", "again", "high")]).await;
+    desk.puppet.send(&[behind("other", "other", "medium")]).await;
+    assert_eq!(inbox.next().await.culprit.as_deref(), Some("webhook/other"));
+    run_sql(&desk.server, "UPDATE incidents SET silenced_until = now()").await;
+    let back = inbox.next().await;
+    assert_eq!((back.key, back.status), (alert.key, Some(AlertStatus::Firing)));
+    assert_eq!(back.subjects, [finding_on(&desk.server, "again").await.incident_id]);
+}
+
+#[tokio::test]
+async fn a_backlog_is_one_digest_and_approvals_outcomes_policies_and_silent_clusters_are_told() {
+    let mut desk = Desk::open(&[("UNSTICK_STALE_ALERT_AFTER", "1s")]).await;
+    let (mut inbox, mut elsewhere) = (Inbox::open(), Inbox::open());
+    desk.create("destinations", inbox.destination("hook", json!({}))).await;
+    let other = desk
+        .create("destinations", elsewhere.destination("other", json!({"clusters": {"labels": {"tier": "prod"}}})))
+        .await;
+    desk.puppet.send(&leaks("old", 3)).await;
+    run_sql(&desk.server, "UPDATE clusters SET enrolled_at = enrolled_at - interval '15 minutes'").await;
+    assert_eq!(inbox.next().await.title, "Backlog of a: 3 objects");
+
+    let plan = desk.request(json!({"rollout": {"canary": 0}})).await.unwrap();
+    let wanted = inbox.next().await;
+    assert_eq!(
+        (&*wanted.title, wanted.subjects),
+        ("Approval wanted: release-finalizer on 3 objects in 1 cluster", vec![plan.summary.id])
+    );
+    desk.people.approve(&plan).await;
+    desk.puppet.free(&desk.puppet.claim().await).await;
+    let outcome = inbox.next().await;
+    assert!(
+        outcome.title.starts_with("Remediation succeeded") && outcome.text[0].ends_with(": 3 freed."),
+        "{outcome:?}"
+    );
+
+    let standing = json!({"cause": "job-finalizer-leaked", "remedy": "release-finalizer"});
+    let ending_soon = json!({"standing": standing, "ends_at": Utc::now() + TimeDelta::days(3)});
+    desk.people.approve_policy(&desk.people.request_policy(ending_soon).await.unwrap()).await;
+    assert_eq!(
+        [inbox.next().await.title, inbox.next().await.title],
+        ["Approval wanted: policy p", "Policy p ends soon"]
+    );
+
+    run_sql(&desk.server, "UPDATE clusters SET stale_at = now(), session_patience = '1 second'").await;
+    let stale = inbox.next().await;
+    assert_eq!((stale.topic, stale.status), (Topic::StaleCluster, Some(AlertStatus::Firing)));
+    desk.puppet.reopen().await.unwrap();
+    assert_eq!(inbox.next().await.status, Some(AlertStatus::Resolved));
+
+    desk.create(&format!("destinations/{}/tests", other["id"].as_str().unwrap()), json!({})).await;
+    assert_eq!(elsewhere.next().await.topic, Topic::Test);
+}

@@ -1,0 +1,100 @@
+//! The clusters and the time that a query asks about.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc};
+use sqlx::PgConnection;
+use unstick_analysis::History;
+use unstick_core::api::{ClusterSelector, RangedPage};
+use unstick_core::time::parse_duration;
+
+use super::load::{Clusters, Detail};
+use crate::http::{Error, Paging, Result};
+use crate::scope::Scope;
+
+/// The parameters that `/stats`, `/regressions` and `/upgrade-advice` share.
+pub struct Question {
+    pub since: Option<String>,
+    pub until: Option<String>,
+    pub cluster: Option<String>,
+    pub label: Option<String>,
+    pub simulated: Option<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub since: DateTime<Utc>,
+    pub until: DateTime<Utc>,
+    /// It ends now, so today counts whole.
+    pub is_open_ended: bool,
+}
+
+pub(super) fn midnight(time: DateTime<Utc>) -> DateTime<Utc> {
+    time.date_naive().and_time(NaiveTime::MIN).and_utc()
+}
+
+impl Question {
+    /// With no `since`, it goes back to the midnight `usual_days` before the end, or with none, to the beginning.
+    pub async fn ask(
+        self,
+        database: &mut PgConnection,
+        scope: &Scope,
+        usual_days: Option<i64>,
+        detail: Detail<'_>,
+    ) -> Result<(Extent, History)> {
+        let now = Utc::now();
+        let until = self.until.as_deref().map(|text| time("until", text, now)).transpose()?;
+        let since = self.since.as_deref().map(|text| time("since", text, now)).transpose()?;
+        let (until, is_open_ended) = (until.unwrap_or(now), until.is_none());
+        let usual = usual_days.map_or(DateTime::UNIX_EPOCH, |days| midnight(until - TimeDelta::days(days)));
+        if since.is_some_and(|since| since >= until) {
+            return Err(Error::malformed(
+                "query parameter since: expected a time before until, as in since=14d&until=7d",
+            ));
+        }
+        let extent = Extent { since: since.unwrap_or(usual), until, is_open_ended }.as_kept(database).await?;
+        let names = self.cluster.map(|name| [name].into());
+        let selector =
+            ClusterSelector { names, labels: self.label.as_deref().map(labels).transpose()?.unwrap_or_default() };
+        let clusters = Clusters::selected(database, scope, &selector, self.simulated).await?;
+        // A mistyped name must not read as "nothing was stuck".
+        if clusters.ids.is_empty() && !selector.is_whole_fleet() {
+            return Err(Error::malformed(
+                "query parameters cluster and label: they select no cluster; /clusters lists them",
+            ));
+        }
+        Ok((extent, clusters.history(database, extent, detail).await?))
+    }
+}
+
+impl Extent {
+    /// Pruned days cannot be split, so an end that falls in one moves back to its start.
+    pub async fn as_kept(self, database: &mut PgConnection) -> sqlx::Result<Self> {
+        let horizon: DateTime<Utc> = sqlx::query_scalar("SELECT horizon FROM pruning").fetch_one(database).await?;
+        let [since, until] = [self.since, self.until].map(|time| if time < horizon { midnight(time) } else { time });
+        Ok(Self { since, until, ..self })
+    }
+
+    pub fn page<T>(self, paging: &Paging, all: Vec<T>) -> Result<RangedPage<T>> {
+        let page = paging.of_all(all)?.0;
+        Ok(RangedPage { items: page.items, next: page.next, since: self.since, until: self.until })
+    }
+}
+
+fn time(name: &str, text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
+    // The plus sign of an offset, left unescaped in a URL, arrives as a space.
+    let instant = text.replace(' ', "+").parse().ok();
+    let day = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
+    let ago = || now.checked_sub_signed(TimeDelta::from_std(parse_duration(text).ok()?).ok()?);
+    instant.or_else(day).or_else(ago).filter(|time| (1970..=9998).contains(&time.year())).ok_or_else(|| {
+        Error::malformed(format!(
+            "query parameter {name}: {text:?} is not a time; try {name}=2025-03-01T00:00:00Z, {name}=2025-03-01 or {name}=30d"
+        ))
+    })
+}
+
+fn labels(text: &str) -> Result<BTreeMap<String, String>> {
+    let pair = |pair: &str| pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    let wrong = || Error::malformed("query parameter label: expected NAME=VALUE, as in label=env=prod,region=eu");
+    text.split(',').map(pair).collect::<Option<_>>().ok_or_else(wrong)
+}

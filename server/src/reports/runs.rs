@@ -1,0 +1,99 @@
+//! What sets off a report: the clock, or a person.
+
+use actix_web::web::{Data, Path};
+use actix_web::{HttpResponse, post};
+use chrono::{DateTime, Datelike, Utc};
+use sqlx::PgPool;
+use unstick_analysis::report::calendar::{Calendar, check_period, start_of, zone};
+use unstick_core::api::{NewReport, Report, ReportSchedule};
+use unstick_core::catalogue::Catalogue;
+use uuid::Uuid;
+
+use super::make::Order;
+use super::schedules;
+use crate::audit::SERVER;
+use crate::auth::Operator;
+use crate::http::{Body, Error, Result, check_line};
+use crate::scope::Scope;
+
+pub async fn run_due(pool: &PgPool, catalogue: &Data<Catalogue>) -> sqlx::Result<()> {
+    let due = sqlx::query_scalar("SELECT id FROM report_schedules WHERE next_run_at <= now() ORDER BY next_run_at");
+    for id in due.fetch_all(pool).await? {
+        // One schedule's trouble must not hold up the others.
+        if let Err(error) = run_once(pool, catalogue, id).await {
+            tracing::warn!("cannot run report schedule {id}: {error}");
+        }
+    }
+    Ok(())
+}
+
+/// The next run follows from this one and not from the clock, so none is skipped or repeated whatever the clock does.
+async fn run_once(pool: &PgPool, catalogue: &Data<Catalogue>, id: Uuid) -> Result<()> {
+    let mut transaction = pool.begin().await?;
+    let due = sqlx::query_scalar(
+        "SELECT last_run_at FROM report_schedules WHERE id = $1 AND next_run_at <= now() FOR UPDATE SKIP LOCKED",
+    );
+    let Some(last_run_at): Option<Option<DateTime<Utc>>> = due.bind(id).fetch_optional(&mut *transaction).await? else {
+        return Ok(());
+    };
+    let schedule: ReportSchedule =
+        schedules::listing(&Scope::default()).one(&mut *transaction, "report schedule", id).await?;
+    let (calendar, until) = (Calendar::new(&schedule.cron, &schedule.time_zone)?, schedule.next_run_at);
+    let run_before = last_run_at.map_or_else(|| calendar.run_before(until), Ok)?;
+    order(schedule, run_before, until)?.carry_out(&mut transaction, catalogue, SERVER).await?;
+    let advance = sqlx::query("UPDATE report_schedules SET last_run_at = next_run_at, next_run_at = $2 WHERE id = $1");
+    advance.bind(id).bind(calendar.run_after(until)?).execute(&mut *transaction).await?;
+    Ok(transaction.commit().await?)
+}
+
+fn order(schedule: ReportSchedule, run_before: DateTime<Utc>, until: DateTime<Utc>) -> Result<Order> {
+    let ReportSchedule { id, name, time_zone, clusters, period, .. } = schedule;
+    let zone = zone(&time_zone)?;
+    let since = period.map_or(run_before, |period| start_of(period, until, zone));
+    Ok(Order { title: name, schedule_id: Some(id), clusters, since, until, zone })
+}
+
+/// Make and deliver a schedule's report now (operator)
+///
+/// It covers a period of the usual length that ends now, and the scheduled runs go on as before.
+#[utoipa::path(tag = "reports", responses((status = CREATED, description = "The report.", body = Report)))]
+#[post("/report-schedules/{id}/runs")]
+pub async fn run_report_schedule(
+    Operator(caller): Operator,
+    pool: Data<PgPool>,
+    catalogue: Data<Catalogue>,
+    id: Path<Uuid>,
+) -> Result<HttpResponse> {
+    let mut transaction = pool.begin().await?;
+    let schedule: ReportSchedule =
+        schedules::listing(&caller.scope).one(&mut *transaction, "report schedule", *id).await?;
+    let (next, now) = (schedule.next_run_at, Utc::now());
+    let between_runs = next - Calendar::new(&schedule.cron, &schedule.time_zone)?.run_before(next)?;
+    let report =
+        order(schedule, now - between_runs, now)?.carry_out(&mut transaction, &catalogue, &caller.name).await?;
+    transaction.commit().await?;
+    Ok(HttpResponse::Created().json(report))
+}
+
+/// Make a report now, and deliver it to nobody (operator)
+#[utoipa::path(tag = "reports", request_body = NewReport, responses((status = CREATED, description = "The report.", body = Report)))]
+#[post("/reports")]
+pub async fn make_report(
+    Operator(caller): Operator,
+    pool: Data<PgPool>,
+    catalogue: Data<Catalogue>,
+    Body(NewReport { title, mut clusters, period, until, time_zone }): Body<NewReport>,
+) -> Result<HttpResponse> {
+    check_line("title", &title, 200)?;
+    check_period(period)?;
+    if until.is_some_and(|until| until > Utc::now() || until.year() < 2000) {
+        return Err(Error::invalid("until: expected a past time, such as 2025-03-01T00:00:00Z"));
+    }
+    let (zone, until) = (zone(&time_zone)?, until.unwrap_or_else(Utc::now));
+    let mut transaction = pool.begin().await?;
+    caller.scope.narrow(&mut transaction, "clusters", &mut clusters).await?;
+    let order = Order { title, schedule_id: None, clusters, since: start_of(period, until, zone), until, zone };
+    let report = order.carry_out(&mut transaction, &catalogue, &caller.name).await?;
+    transaction.commit().await?;
+    Ok(HttpResponse::Created().json(report))
+}
