@@ -5,6 +5,8 @@ CREATE TABLE principals (
     -- A selector, as the function selects takes it.
     clusters jsonb NOT NULL DEFAULT '{}',
     disabled boolean NOT NULL DEFAULT false,
+    -- The issuer and the subject, for a person who has signed on.
+    sign_on text[] UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE UNIQUE INDEX principals_name ON principals (lower(name));
@@ -32,6 +34,11 @@ CREATE TABLE clusters (
     last_batch bigint NOT NULL DEFAULT 0
 );
 
+-- It follows from the clock, so silence makes a cluster stale with no one having to notice.
+CREATE FUNCTION state_of(c clusters) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN c.enrolled_at IS NULL THEN 'new' WHEN c.stale_at <= now() THEN 'stale'
+            WHEN c.observing_since IS NULL THEN 'blind' ELSE 'live' END;
+
 -- Whether a cluster has one of the selector's names, if it lists any, and all of its labels.
 CREATE FUNCTION selects(selector jsonb, name text, labels jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN (selector -> 'names' IS NULL OR selector -> 'names' ? name) AND labels @> coalesce(selector -> 'labels', '{}');
@@ -43,6 +50,11 @@ CREATE TABLE tokens (
     cluster_id uuid REFERENCES clusters,
     -- Null for the token that the server's own settings give the principal admin.
     created_by uuid REFERENCES principals,
+    -- The person at the end of its chain of makers. Null for a cluster's.
+    counts_as uuid REFERENCES principals,
+    is_session boolean NOT NULL DEFAULT false,
+    -- The token that a session was opened with, and ends with.
+    parent_id uuid REFERENCES tokens ON DELETE CASCADE,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz,
     revoked_at timestamptz,
@@ -66,7 +78,7 @@ CREATE TABLE cluster_versions (
     PRIMARY KEY (cluster_id, since)
 );
 
--- The times between one collector's last count and the start of the next.
+-- The times since enrolment in which no collector was watching.
 CREATE TABLE cluster_gaps (
     cluster_id uuid NOT NULL REFERENCES clusters,
     since timestamptz NOT NULL,

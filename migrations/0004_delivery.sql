@@ -33,6 +33,12 @@ CREATE TABLE outbox (
 );
 CREATE INDEX outbox_waiting ON outbox (destination_id, id) WHERE state = 'waiting';
 CREATE INDEX outbox_by_destination ON outbox (destination_id, id);
+CREATE INDEX outbox_refused ON outbox (destination_id) WHERE state = 'refused';
+
+-- One that a later notice of its key has overtaken must not go out: it would fire an alert that has been resolved.
+CREATE VIEW retriable AS
+SELECT id, destination_id FROM outbox o WHERE state = 'refused'
+  AND NOT EXISTS (SELECT FROM outbox WHERE destination_id = o.destination_id AND id > o.id AND notice -> 'key' = o.notice -> 'key');
 
 -- What each destination takes to be firing.
 CREATE TABLE alerts (

@@ -1,4 +1,5 @@
 fn main() {
-    // `sqlx::migrate!` would not notice a new file.
+    // The macros that embed these folders would not notice a new file.
     println!("cargo::rerun-if-changed=migrations");
+    println!("cargo::rerun-if-changed=console");
 }

@@ -8,6 +8,7 @@ mod episodes;
 mod ranks;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use unstick_core::api::{Regression, VersionVerdict};
 use unstick_core::catalogue::Catalogue;
@@ -27,10 +28,10 @@ pub struct Found {
 }
 
 pub fn find(history: &History, level: Level, catalogue: &Catalogue) -> Found {
-    let episodes = episodes::of(history);
+    let episodes = episodes::of(history, level);
     let mut found = across_fleet::compare(history, &episodes, level, catalogue);
     if level != Level::Runtime {
-        found.regressions.extend(after_upgrade::compare(history, &episodes, catalogue));
+        found.regressions.extend(after_upgrade::compare(history, &episodes.tallies, catalogue));
     }
     found.regressions.sort_by(|a, b| b.clusters.cmp(&a.clusters).then(b.interval[0].total_cmp(&a.interval[0])));
     found

@@ -2,6 +2,7 @@
 
 mod actions;
 pub mod calendar;
+pub mod trend;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -72,11 +73,10 @@ pub fn compile(sources: &Sources, catalogue: &Catalogue) -> ReportContent {
     let blind_spots = blind_spots(sources, &by(&[Dimension::Cluster])[0]);
     let section = |(minor, clusters): (String, BTreeSet<&str>)| {
         let group = Group { minor: Some(minor.clone()), ..Group::default() };
-        let total = trend(&by_minor, &group, false);
+        let total = trend(&by_minor, &group, &Trend::default());
         let groups: BTreeSet<&Group> =
             by_cause.iter().flat_map(BTreeMap::keys).filter(|own| own.minor == group.minor).collect();
-        let mut causes: Vec<Trend> =
-            groups.into_iter().map(|own| trend(&by_cause, own, total.before.is_some())).collect();
+        let mut causes: Vec<Trend> = groups.into_iter().map(|own| trend(&by_cause, own, &total)).collect();
         causes.sort_by_key(|cause| Reverse(cause.now.incidents));
         let is_of_minor = |version: &str| version == minor || version.starts_with(&format!("{minor}."));
         let is_worst = |stat: &&Stat| stat.group.minor == group.minor && 2 * stat.incidents > total.now.incidents;
@@ -104,19 +104,24 @@ pub fn compile(sources: &Sources, catalogue: &Catalogue) -> ReportContent {
     ReportContent {
         actions: actions::of(sources, &versions),
         cluster_count: period.sites.len(),
-        total: trend(&by(&[]), &Group::default(), false),
+        total: trend(&by(&[]), &Group::default(), &Trend::default()),
         days: days(sources),
         lookback_since: sources.lookback_since,
         versions,
     }
 }
 
-/// Where `was_watched`, a group that is absent from the period before had no finding then.
-fn trend([now, before]: &[BTreeMap<Group, Stat>; 2], group: &Group, was_watched: bool) -> Trend {
-    let empty = || Stat { group: group.clone(), ..Stat::default() };
+/// A group that is absent from a period had no finding in what `whole` watched of it.
+fn trend([now, before]: &[BTreeMap<Group, Stat>; 2], group: &Group, whole: &Trend) -> Trend {
+    let none_in = |whole: &Stat| Stat {
+        group: group.clone(),
+        exposure: whole.exposure,
+        simulated: whole.simulated,
+        ..Stat::default()
+    };
     Trend {
-        now: now.get(group).cloned().unwrap_or_else(empty),
-        before: before.get(group).cloned().or_else(|| was_watched.then(empty)),
+        now: now.get(group).cloned().unwrap_or_else(|| none_in(&whole.now)),
+        before: before.get(group).cloned().or_else(|| whole.before.as_ref().map(none_in)),
     }
 }
 

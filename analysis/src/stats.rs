@@ -23,8 +23,8 @@ struct Counts<'h> {
     sites: BTreeSet<usize>,
     timed: i64,
     seconds_to_free: i64,
-    /// Findings and incidents that have a denominator.
-    rated: BTreeMap<&'h Cause, (i64, HashSet<Uuid>)>,
+    /// Findings and incidents that have a denominator, by cause and by whether a kubelet is at fault.
+    rated: BTreeMap<(&'h Cause, bool), (i64, HashSet<Uuid>)>,
 }
 
 /// Exposure by group, with no cause or known issue in the key.
@@ -48,9 +48,10 @@ pub fn stats(history: &History, grouping: &Grouping, cause: Option<&Cause>, cata
         }
     }
     // What was watched and had no finding is healthy. What is absent was not watched.
-    if !grouping.has(&Dimension::Cause) && !grouping.has(&Dimension::KnownIssue) {
-        for group in statistician.denominators(cause, None).keys() {
-            groups.entry(group.clone()).or_default();
+    let named = cause.filter(|_| grouping.has(&Dimension::Cause));
+    if named.is_some() == grouping.has(&Dimension::Cause) && !grouping.has(&Dimension::KnownIssue) {
+        for group in statistician.denominators(cause.is_some_and(Cause::is_kubelets), None).keys() {
+            groups.entry(Group { cause: named.cloned(), ..group.clone() }).or_default();
         }
     }
     groups.into_iter().map(|(group, counts)| statistician.conclude(group, counts, cause)).collect()
@@ -70,7 +71,8 @@ impl<'h> Counts<'h> {
             self.seconds_to_free += tally.seconds_to_free;
         }
         if tally.is_rated() {
-            let (findings, incidents) = self.rated.entry(&tally.circumstances.cause).or_default();
+            let (findings, incidents) =
+                self.rated.entry((&tally.circumstances.cause, tally.circumstances.blames_kubelet())).or_default();
             *findings += tally.findings();
             incidents.insert(tally.incident);
         }
@@ -92,8 +94,8 @@ impl<'h> Statistician<'h> {
         ids.into_iter().map(|id| Group { known_issue: Some(id), ..group.clone() }).collect()
     }
 
-    fn denominators(&mut self, cause: Option<&Cause>, issue: Option<&str>) -> &Denominators<'h> {
-        let (of_kubelet, issue) = (cause.is_some_and(Cause::is_kubelets), issue.filter(|id| *id != NO_KNOWN_ISSUE));
+    fn denominators(&mut self, of_kubelet: bool, issue: Option<&str>) -> &Denominators<'h> {
+        let issue = issue.filter(|id| *id != NO_KNOWN_ISSUE);
         self.denominators.entry((of_kubelet, issue.map(str::to_owned))).or_insert_with(|| {
             let mut sums = Denominators::new();
             for row in &self.history.exposure {
@@ -107,14 +109,15 @@ impl<'h> Statistician<'h> {
         })
     }
 
-    fn exposure(&mut self, group: &Group, cause: Option<&Cause>) -> Option<&Sum<'h>> {
+    fn exposure(&mut self, group: &Group, of_kubelet: bool) -> Option<&Sum<'h>> {
         let place = Group { cause: None, known_issue: None, ..group.clone() };
-        self.denominators(cause, group.known_issue.as_deref()).get(&place)
+        self.denominators(of_kubelet, group.known_issue.as_deref()).get(&place)
     }
 
     fn conclude(&mut self, group: Group, counts: Counts<'_>, cause: Option<&Cause>) -> Stat {
         let (sites, cause) = (&self.history.sites, group.cause.as_ref().or(cause));
-        let sum = self.exposure(&group, cause);
+        let is_controllers = !counts.rated.is_empty() && counts.rated.keys().all(|(_, of_kubelet)| !of_kubelet);
+        let sum = self.exposure(&group, cause.is_some_and(Cause::is_kubelets) && !is_controllers);
         let exposure = sum.map(Sum::observed).unwrap_or_default();
         let mut behind = counts.sites.iter().copied().chain(sum.into_iter().flat_map(Sum::sites));
         let simulated = behind.any(|site| sites[site].simulated);
@@ -143,8 +146,8 @@ impl<'h> Statistician<'h> {
             };
             return (at_risk > 0).then_some([0.0; 2]);
         }
-        counts.rated.iter().try_fold([0.0; 2], |rates, (cause, (findings, incidents))| {
-            let thousands = pods(self.exposure(group, Some(cause))?.observed(), measure(cause)?) as f64 / 1000.0;
+        counts.rated.iter().try_fold([0.0; 2], |rates, ((cause, of_kubelet), (findings, incidents))| {
+            let thousands = pods(self.exposure(group, *of_kubelet)?.observed(), measure(cause)?) as f64 / 1000.0;
             (thousands > 0.0)
                 .then(|| [rates[0] + *findings as f64 / thousands, rates[1] + incidents.len() as f64 / thousands])
         })

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,7 +16,7 @@ use uuid::Uuid;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{} {}: {}", .0.status, .0.title, .0.detail)]
+    #[error("{} ({} {})", .0.detail, .0.status, .0.title)]
     Refused(Problem),
     #[error("no usable answer from the server")]
     Transport(#[from] reqwest::Error),
@@ -36,9 +36,17 @@ pub struct Client {
 
 impl Client {
     pub fn new(server_url: &str, token: &str) -> Result<Self> {
-        let http =
-            reqwest::Client::builder().pool_idle_timeout(CLIENT_KEEP_ALIVE).timeout(Duration::from_secs(60)).build()?;
+        let http = reqwest::Client::builder()
+            .pool_idle_timeout(CLIENT_KEEP_ALIVE)
+            .connect_timeout(Duration::from_secs(15))
+            .read_timeout(Duration::from_secs(60))
+            .build()?;
         Ok(Self { http, base: format!("{}/api/v1", server_url.trim_end_matches('/')), token: token.into() })
+    }
+
+    /// The server's URL.
+    pub fn server(&self) -> &str {
+        self.base.trim_end_matches("/api/v1")
     }
 
     pub async fn create_principal(&self, principal: &NewPrincipal) -> Result<WithToken<Principal>> {
@@ -136,10 +144,15 @@ impl Client {
     }
 }
 
-async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+pub async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    Ok(answer(request).await?.json().await?)
+}
+
+/// The answer, if it is one of success.
+pub async fn answer(request: RequestBuilder) -> Result<Response> {
     let response = request.send().await?;
     match response.error_for_status_ref() {
-        Ok(_) => Ok(response.json().await?),
+        Ok(_) => Ok(response),
         Err(error) => Err(response.json().await.map_or(Error::Transport(error), Error::Refused)),
     }
 }

@@ -63,9 +63,9 @@ pub async fn run(Arguments { object: (kind, name), source, output }: Arguments) 
             bail!("a {kind} named {name} is in each of {}; choose one with -n", namespaces.join(", "));
         }
     };
-    output::print(&match output {
-        Format::Json => serde_json::to_string_pretty(&explanation)?,
-        Format::Table => {
+    output::print(&match output.data(&explanation)? {
+        Some(data) => data,
+        None => {
             let Explanation { object, verdict, reason, findings } = &explanation;
             let stories = findings.iter().take(3).map(output::story);
             [plain(&format!("{object} is {verdict}: {reason}."))]

@@ -20,7 +20,7 @@ pub struct Arguments {
     output: Format,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct CatalogueFlag {
     /// A TOML file of known issues to add to the built-in ones
     #[arg(long, value_name = "FILE", env = "UNSTICK_KNOWN_ISSUES")]
@@ -42,10 +42,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(version) => catalogue.affecting(version).with_context(|| format!("{version:?} is not a version"))?,
         None => catalogue.all(),
     };
-    output::print(&match arguments.output {
-        Format::Json => serde_json::to_string_pretty(&json!({"items": issues}))?,
-        Format::Table if issues.is_empty() => "The catalogue has no issue for this version.".to_owned(),
-        Format::Table => {
+    output::print(&match arguments.output.data(&json!({"items": issues}))? {
+        Some(data) => data,
+        None if issues.is_empty() => "The catalogue has no issue for this version.".to_owned(),
+        None => {
             let rows = issues.into_iter().map(|issue| {
                 let fix = if arguments.version.is_some() {
                     output::fix_release(&issue).unwrap_or_default()

@@ -2,16 +2,37 @@
 
 use std::io::{self, Write};
 
-use chrono::TimeDelta;
-use comfy_table::{Table, presets};
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use comfy_table::{Cell, Color, Table, presets};
+use serde::Serialize;
 use unstick_core::catalogue::KnownIssue;
 use unstick_core::finding::Finding;
+use unstick_core::time::Time;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Table,
+    /// A table with more columns, where there are any
+    Wide,
     Json,
+    Yaml,
+}
+
+impl Format {
+    /// `None` for the formats that are meant for people.
+    pub fn data(self, value: &impl Serialize) -> Result<Option<String>> {
+        Ok(match self {
+            Self::Table | Self::Wide => None,
+            Self::Json => Some(serde_json::to_string_pretty(value)?),
+            Self::Yaml => Some(serde_saphyr::to_string(&serde_json::to_value(value)?)?.trim_end().to_owned()),
+        })
+    }
+
+    pub fn print(self, value: &impl Serialize, for_people: impl FnOnce() -> String) -> Result<()> {
+        Ok(print(&self.data(value)?.unwrap_or_else(for_people))?)
+    }
 }
 
 /// Escapes control characters, so that a name cannot drive the terminal or forge a line.
@@ -29,13 +50,24 @@ pub fn print(text: &str) -> io::Result<()> {
     }
 }
 
-/// Columns as kubectl prints them, with `-` for an empty cell.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+/// Columns as kubectl prints them, with `-` for an empty cell. On a terminal, states have a colour unless `NO_COLOR` is set.
+pub fn table<'a, R: IntoIterator<Item = String>>(
+    header: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = R>,
+) -> String {
+    let cell = |text: String| match text.as_str() {
+        "" => Cell::new("-"),
+        "high" | "failed" | "stale" | "blind" | "stopped" | "refused" | "still-stuck" => Cell::new(text).fg(Color::Red),
+        "medium" | "pending" => Cell::new(text).fg(Color::Yellow),
+        "live" | "succeeded" | "freed" | "active" | "accepted" => Cell::new(text).fg(Color::Green),
+        _ => Cell::new(plain(&text)),
+    };
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header);
-    table.add_rows(
-        rows.into_iter().map(|row| row.map(|cell| if cell.is_empty() { "-".to_owned() } else { plain(&cell) })),
-    );
+    table.load_style(presets::NOTHING).set_header(header).style_text_only();
+    if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        table.force_no_tty();
+    }
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(cell)));
     for column in table.column_iter_mut() {
         column.set_padding((0, 3));
     }
@@ -102,4 +134,26 @@ pub fn story(finding: &Finding) -> String {
         }
     }
     text
+}
+
+/// One line, which may quote a server or a cluster.
+pub fn say(line: &str) -> Result<()> {
+    Ok(print(&plain(line))?)
+}
+
+/// Names and values, as `kubectl describe` prints them. Those with no value are left out.
+pub fn fields<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let lines = pairs
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("{:14}{}", format!("{name}:"), plain(&value)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// How long ago, or with `in` how far ahead.
+pub fn since(time: Time) -> String {
+    match Utc::now() - time {
+        ahead if ahead < TimeDelta::seconds(-5) => format!("in {}", age(-ahead)),
+        ago => age(ago),
+    }
 }

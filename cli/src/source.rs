@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Utc};
 use unstick_cluster::Reader;
 use unstick_cluster::scan::{Report, Snapshot};
@@ -16,11 +16,14 @@ use crate::files;
 use crate::known_issues::CatalogueFlag;
 use crate::output::plain;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Source {
-    /// The kubeconfig context to read [default: the current one]
-    #[arg(long, conflicts_with = "file")]
-    context: Option<String>,
+    /// The kubeconfig context to read, or for scan several between commas [default: the current one]
+    #[arg(long, conflicts_with = "file", value_delimiter = ',')]
+    pub context: Vec<String>,
+    /// Every namespace is read anyway. This is for the habit
+    #[arg(short = 'A', long, hide = true)]
+    all_namespaces: bool,
     /// Read `kubectl get -o yaml` or `-o json` output: files, folders, or - for standard input
     #[arg(short, long, num_args = 1..)]
     file: Vec<PathBuf>,
@@ -72,6 +75,7 @@ pub struct Judged {
 impl Source {
     /// Warns of each blind spot. `sought` is a name whose objects the snapshot should note.
     pub async fn judge(self, sought: Option<&str>) -> Result<Judged> {
+        ensure!(self.context.len() <= 1, "--context: only scan takes several");
         let catalogue = self.catalogue.load()?;
         let scope = Scope {
             namespaces: self.namespace.unwrap_or_default(),
@@ -82,7 +86,7 @@ impl Source {
         // Taken before the lists, so that a slow list cannot make an object look older than it was.
         let now = self.now.unwrap_or_else(Utc::now);
         let mut snapshot = if self.file.is_empty() {
-            let reader = Reader::connect(self.context).await?;
+            let reader = Reader::connect(self.context.first().cloned()).await?;
             let taken = Snapshot::take(&reader, &criteria.scope, sought).await;
             let hint = if taken.as_ref().is_err_and(|error| error.code() == Some(403)) {
                 " (with rights in some namespaces only, name them with -n)"
@@ -100,7 +104,8 @@ impl Source {
         }
         let report = snapshot.report(&criteria, &catalogue, now);
         for blind_spot in &report.blind_spots {
-            eprintln!("warning: {}", plain(&blind_spot.to_string()));
+            let context = self.context.first().map(|context| format!("{context}: ")).unwrap_or_default();
+            eprintln!("warning: {}", plain(&format!("{context}{blind_spot}")));
         }
         Ok(Judged { snapshot, criteria, now, report })
     }

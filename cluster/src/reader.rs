@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::config::{Config, KubeConfigOptions, KubeconfigError};
+use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 use serde_json::Value;
 use unstick_core::criteria::Scope;
 use unstick_core::finding::ObjectRef;
@@ -58,6 +58,16 @@ impl Reader {
             other => ConnectError(other.to_string()),
         })?;
         Ok(Self { client })
+    }
+
+    /// The names of the kubeconfig's contexts.
+    pub fn contexts() -> Result<Vec<String>, ConnectError> {
+        Ok(Kubeconfig::read()
+            .map_err(|error| explain(&error))?
+            .contexts
+            .into_iter()
+            .map(|context| context.name)
+            .collect())
     }
 
     pub(crate) fn client(&self) -> kube::Client {

@@ -2,7 +2,7 @@
 
 mod period;
 
-use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
 pub use period::{Period, Timer};
 
 pub type Time = DateTime<Utc>;
@@ -31,4 +31,11 @@ pub fn parse_duration(text: &str) -> Result<std::time::Duration, String> {
         return Err("M would mean months; minutes are m".to_owned());
     }
     humantime::parse_duration(text).map_err(|error| error.to_string())
+}
+
+/// A time in RFC 3339, a UTC date, or a time before `now` such as `7d`.
+pub fn parse_time(text: &str, now: Time) -> Option<Time> {
+    let day = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
+    let ago = || now.checked_sub_signed(TimeDelta::from_std(parse_duration(text).ok()?).ok()?);
+    text.parse().ok().or_else(day).or_else(ago).filter(|time| (1970..=9998).contains(&time.year()))
 }

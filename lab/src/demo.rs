@@ -90,6 +90,7 @@ pub async fn run(keep: bool, with_history: bool) -> Result<()> {
     step("Everything is still running. Ctrl-C stops it and removes its data");
     let access = [
         ("Server".to_owned(), server.url.clone()),
+        ("Console".to_owned(), format!("{}/ui/", server.url)),
         ("API documentation".to_owned(), format!("{}/docs/", server.url)),
         ("Token of admin".to_owned(), server.admin_token.clone()),
         ("Token of on-call".to_owned(), requester_token),
@@ -100,8 +101,9 @@ pub async fn run(keep: bool, with_history: bool) -> Result<()> {
         .map(|plane| (format!("Kubeconfig of {}", plane.version), plane.admin_kubeconfig().display().to_string()));
     let kubectl = planes.last().map(|plane| ("kubectl".to_owned(), plane.kubectl_path().display().to_string()));
     access.into_iter().chain(kubeconfigs).chain(kubectl).for_each(|(what, value)| println!("{what:22}{value}"));
+    println!("\nSign in to the console with one of the tokens, or run: unstick login {}", server.url);
     println!(
-        "\nTry: curl -H 'Authorization: Bearer {}' '{}/api/v1/incidents?state=open'",
+        "Try: curl -H 'Authorization: Bearer {}' '{}/api/v1/incidents?state=open'",
         server.admin_token, server.url
     );
     std::future::pending().await

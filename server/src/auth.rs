@@ -18,6 +18,8 @@ use uuid::Uuid;
 
 use crate::http::{Error, Result};
 use crate::scope::Scope;
+use crate::settings::Access;
+use crate::sign_in::cookies;
 use crate::tokens;
 
 #[derive(Clone)]
@@ -26,6 +28,31 @@ pub struct Person {
     pub name: String,
     pub role: Role,
     pub scope: Scope,
+    /// With sign-on, whoever is behind its token. Otherwise itself.
+    pub counts_as: Uuid,
+    /// The id of the token or session that it came with.
+    pub credential: Uuid,
+}
+
+/// Who asked for or approved something. Two that share either id are one person.
+#[derive(Clone, Copy, sqlx::FromRow)]
+pub struct Identity {
+    #[sqlx(rename = "requested_by")]
+    pub principal: Uuid,
+    #[sqlx(rename = "requested_as")]
+    pub counts_as: Uuid,
+}
+
+impl Identity {
+    pub fn overlaps(self, other: Self) -> bool {
+        [self.principal, self.counts_as].iter().any(|id| [other.principal, other.counts_as].contains(id))
+    }
+}
+
+impl Person {
+    pub fn identity(&self) -> Identity {
+        Identity { principal: self.id, counts_as: self.counts_as }
+    }
 }
 
 /// The collector of this cluster.
@@ -47,49 +74,73 @@ impl Collector {
 struct Bearer {
     id: Uuid,
     name: String,
-    /// `None` for a cluster.
+    credential: Uuid,
+    /// This and the next two are `None` for a cluster.
     role: Option<String>,
     clusters: Option<Json<ClusterSelector>>,
+    counts_as: Option<Uuid>,
     simulated: Option<bool>,
     refusal: Option<String>,
+}
+
+pub enum Caller {
+    Person(Person),
+    Cluster { id: Uuid, name: String, is_simulated: bool },
+}
+
+fn unauthorised(detail: &str) -> Error {
+    Error::new(StatusCode::UNAUTHORIZED, detail)
 }
 
 /// Runs before any body is read, so a stranger's request costs one look-up.
 pub async fn authenticate(
     pool: Data<PgPool>,
+    access: Data<Access>,
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
-    let unauthorised = |detail: &str| Error::new(StatusCode::UNAUTHORIZED, detail);
-    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let (_, token) = header
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?;
-    let bearer: Option<Bearer> = sqlx::query_as(
-        "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, p.role, p.clusters, c.simulated,
-                CASE WHEN t.revoked_at IS NOT NULL THEN 'the token has been revoked'
-                     WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
-                     WHEN p.disabled THEN 'the principal is disabled' END AS refusal
-         FROM tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
-         WHERE t.sha256 = $1",
-    )
-    .bind(tokens::hash(token.trim()))
-    .fetch_optional(&**pool)
-    .await
-    .map_err(Error::from)?;
-    match bearer.ok_or_else(|| unauthorised("the token is not known"))? {
-        Bearer { refusal: Some(why), .. } => return Err(unauthorised(&why).into()),
-        Bearer { id, name, role: Some(role), clusters: Some(clusters), .. } => {
-            let scope = Scope::load(&pool, clusters.0).await.map_err(Error::from)?;
-            request.extensions_mut().insert(Person { id, name, role: role.parse().unwrap_or(Role::Viewer), scope });
-        }
-        Bearer { id, name, simulated, .. } => {
-            let simulated_at = simulated_time(&request, simulated == Some(true))?;
+    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = match header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, token)) => token.to_owned(),
+        None => cookies::session(request.request(), &access)?
+            .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?,
+    };
+    match identify(&pool, &access, &token).await? {
+        Caller::Person(person) => drop(request.extensions_mut().insert(person)),
+        Caller::Cluster { id, name, is_simulated } => {
+            let simulated_at = simulated_time(&request, is_simulated)?;
             request.extensions_mut().insert(Collector { cluster_id: id, name, simulated_at });
         }
     }
     next.call(request).await
+}
+
+pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Caller> {
+    let bearer: Option<Bearer> = sqlx::query_as(
+        "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, t.id AS credential, p.role, p.clusters, c.simulated,
+                CASE WHEN $2 THEN t.counts_as ELSE p.id END AS counts_as,
+                CASE WHEN coalesce(t.revoked_at, parent.revoked_at) IS NOT NULL THEN 'the token has been revoked'
+                     WHEN t.expires_at <= now() AND t.is_session THEN 'the session has expired; sign in again'
+                     WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
+                     WHEN p.disabled THEN 'the principal is disabled' END AS refusal
+         FROM tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
+         LEFT JOIN tokens parent ON parent.id = t.parent_id WHERE t.sha256 = $1",
+    )
+    .bind(tokens::hash(token.trim()))
+    .bind(access.sign_on.is_some())
+    .fetch_optional(pool)
+    .await?;
+    match bearer.ok_or_else(|| unauthorised("the token is not known"))? {
+        Bearer { refusal: Some(why), .. } => Err(unauthorised(&why)),
+        Bearer {
+            id, name, credential, role: Some(role), clusters: Some(clusters), counts_as: Some(counts_as), ..
+        } => {
+            let (role, scope) = (role.parse().unwrap_or(Role::Viewer), Scope::load(pool, clusters.0).await?);
+            Ok(Caller::Person(Person { id, name, role, scope, counts_as, credential }))
+        }
+        Bearer { id, name, simulated: Some(is_simulated), .. } => Ok(Caller::Cluster { id, name, is_simulated }),
+        Bearer { .. } => Err(unauthorised("the token is not known")),
+    }
 }
 
 fn simulated_time(request: &ServiceRequest, is_simulated: bool) -> Result<Option<DateTime<Utc>>> {

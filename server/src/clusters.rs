@@ -15,22 +15,19 @@ use uuid::Uuid;
 use crate::audit::{self, Entry};
 use crate::auth::{Admin, Viewer};
 use crate::http::{Body, Error, Filters, Listing, Paging, Result, check_line};
-use crate::scope::{Scope, check_labels};
+use crate::scope::{Scope, check_labels, label_filter};
 use crate::tokens::{self, Holder};
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(create_cluster).service(list_clusters).service(get_cluster).service(set_cluster_labels);
 }
 
-/// The state follows from the clock, so silence makes a cluster stale with no one having to notice.
 fn listing(scope: &Scope) -> Listing {
     Listing::new(
         r#"'{"allow": [], "blind_spots": [], "retention_min_age": "never"}' || c.status || to_jsonb(c) || to_jsonb(s)
-           || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1))"#,
-        "clusters c, LATERAL (SELECT CASE WHEN enrolled_at IS NULL THEN 'new'
-                                          WHEN stale_at <= now() THEN 'stale'
-                                          WHEN observing_since IS NULL THEN 'blind'
-                                          ELSE 'live' END AS state) s",
+           || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1),
+                                 'open_incidents', (SELECT count(*) FROM incidents WHERE cluster_id = c.id AND state = 'open'))"#,
+        "clusters c, LATERAL (SELECT state_of(c) AS state) s",
         "c.id",
     )
     .matching("c.id = ANY ($)", scope.ids())
@@ -69,6 +66,12 @@ struct ClusterFilters {
     state: Option<ClusterState>,
     /// A cluster's name.
     cluster: Option<String>,
+    /// Part of a name.
+    search: Option<String>,
+    /// Its control plane's, such as `1.22`.
+    minor: Option<String>,
+    /// Cluster labels, such as `env=prod,region=eu`.
+    label: Option<String>,
 }
 
 /// List clusters
@@ -83,6 +86,9 @@ async fn list_clusters(
     listing(&caller.scope)
         .filter("s.state =", filters.state.map(|state| state.to_string()))
         .filter("c.name =", filters.cluster)
+        .matching("strpos(lower(c.name), lower($)) > 0", filters.search)
+        .filter(r"substring(c.status ->> 'kubernetes_version' FROM '\d+\.\d+') =", filters.minor)
+        .filter("c.labels @>", label_filter(filters.label)?)
         .page::<Uuid, _>(&**pool, &paging)
         .await
 }

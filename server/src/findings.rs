@@ -15,7 +15,7 @@ use uuid::Uuid;
 use crate::auth::{Collector, Viewer};
 use crate::http::{Filters, Listing, Paging, Result};
 use crate::incidents::checked_cause;
-use crate::scope::Scope;
+use crate::scope::{Scope, label_filter};
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_findings).service(get_finding).service(list_own_open_findings);
@@ -41,6 +41,8 @@ struct FindingFilters {
     severity: Option<Severity>,
     /// A cluster's name.
     cluster: Option<String>,
+    /// Cluster labels, such as `env=prod,region=eu`.
+    label: Option<String>,
     namespace: Option<String>,
     /// The one that it counts under, such as `1.22`.
     minor: Option<String>,
@@ -66,6 +68,7 @@ async fn list_findings(
         .filter("f.severity::text =", filters.severity.map(|severity| severity.to_string()))
         .filter("c.name =", filters.cluster)
         .filter("f.report #>> '{object,namespace}' =", filters.namespace)
+        .filter("c.labels @>", label_filter(filters.label)?)
         .filter("f.minor =", filters.minor)
         .filter("f.incident_id =", filters.incident_id)
         .page::<Uuid, _>(&**pool, &paging)

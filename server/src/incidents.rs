@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use crate::auth::Viewer;
 use crate::http::{Error, Filters, Listing, Paging, Result};
-use crate::scope::Scope;
+use crate::scope::{Scope, label_filter};
 
 pub fn routes(config: &mut ServiceConfig) {
     config
@@ -61,8 +61,14 @@ struct IncidentFilters {
     severity: Option<Severity>,
     /// A cluster's name.
     cluster: Option<String>,
-    /// Such as `1.22`.
+    /// That of one of its findings, such as `1.22`.
     minor: Option<String>,
+    /// Cluster labels, such as `env=prod,region=eu`.
+    label: Option<String>,
+    /// Such as `webhook/NAME`.
+    culprit: Option<String>,
+    /// That of one of its findings.
+    namespace: Option<String>,
     acknowledged: Option<bool>,
     silenced: Option<bool>,
     /// A principal's name.
@@ -88,7 +94,13 @@ async fn list_incidents(
         .filter("i.cause =", checked_cause(&pool, filters.cause).await?)
         .filter("i.severity::text =", filters.severity.map(|severity| severity.to_string()))
         .filter("c.name =", filters.cluster)
-        .filter("i.minor =", filters.minor)
+        .matching("EXISTS (SELECT FROM findings WHERE incident_id = i.id AND minor = $)", filters.minor)
+        .filter("c.labels @>", label_filter(filters.label)?)
+        .filter("i.culprit =", filters.culprit)
+        .matching(
+            "EXISTS (SELECT FROM findings WHERE incident_id = i.id AND report #>> '{object,namespace}' = $)",
+            filters.namespace,
+        )
         .filter("(i.acknowledged_at IS NOT NULL) =", filters.acknowledged)
         .filter("((i.silenced_until > now()) IS TRUE) =", filters.silenced)
         .matching("i.assignee = (SELECT id FROM principals WHERE name = $)", filters.assignee)

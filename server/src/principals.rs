@@ -22,7 +22,15 @@ pub fn routes(config: &mut ServiceConfig) {
 }
 
 fn listing() -> Listing {
-    Listing::new("to_jsonb(p)", "principals p", "p.id")
+    Listing::new("to_jsonb(p) || jsonb_build_object('signs_on', sign_on IS NOT NULL)", "principals p", "p.id")
+}
+
+pub fn check_name(name: &str) -> Result<()> {
+    check_line("name", name, 200)?;
+    match ["collector:", "policy:", "system:"].iter().any(|prefix| name.to_lowercase().starts_with(prefix)) {
+        true => Err(Error::invalid("name: collector:, policy: and system: are kept for the audit log's own actors")),
+        false => Ok(()),
+    }
 }
 
 /// An admin could widen its own scope, so a narrow one would be a false comfort.
@@ -44,10 +52,7 @@ async fn create_principal(
     rules: Data<Rules>,
     Body(new): Body<NewPrincipal>,
 ) -> Result<HttpResponse> {
-    check_line("name", &new.name, 200)?;
-    if ["collector:", "policy:", "system:"].iter().any(|prefix| new.name.to_lowercase().starts_with(prefix)) {
-        return Err(Error::invalid("name: collector:, policy: and system: are kept for the audit log's own actors"));
-    }
+    check_name(&new.name)?;
     check_scope_fits(new.role, &new.clusters)?;
     let (id, token) = (Uuid::now_v7(), tokens::new_token());
     let mut transaction = pool.begin().await?;
@@ -147,7 +152,8 @@ pub async fn ensure_admin(pool: &PgPool, configured: Option<SecretString>) -> sq
     }
     let created = is_new.then(|| Entry::new("principal.created", id, json!({"name": "admin", "role": "admin"})));
     audit::record(&mut transaction, audit::SERVER, created).await?;
-    let earlier = sqlx::query_scalar("SELECT id FROM tokens WHERE principal_id = $1 AND created_by IS NULL");
+    let earlier =
+        sqlx::query_scalar("SELECT id FROM tokens WHERE principal_id = $1 AND created_by IS NULL AND NOT is_session");
     let earlier: Vec<Uuid> = earlier.bind(id).fetch_all(&mut *transaction).await?;
     tokens::revoke(&mut transaction, audit::SERVER, &earlier).await?;
     tokens::store(&mut transaction, token, Holder::Principal(id), None, None).await?;

@@ -14,8 +14,8 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::http::{Error, PROBLEM_JSON};
 use crate::{
-    audit, auth, clusters, collectors, delivery, findings, freezes, health, incidents, ingest, known_issues, policies,
-    principals, regressions, remediations, reports, review, stats, tokens, upgrade_advice,
+    audit, auth, clusters, collectors, console, delivery, findings, freezes, health, incidents, ingest, known_issues,
+    overview, policies, principals, regressions, remediations, reports, review, sign_in, stats, tokens, upgrade_advice,
 };
 
 const API: &str = "/api/v1";
@@ -54,6 +54,8 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .wrap(from_fn(auth::authenticate))
         .configure(principals::routes)
         .configure(tokens::routes)
+        .configure(sign_in::routes)
+        .configure(overview::routes)
         .configure(clusters::routes)
         .configure(findings::routes)
         .configure(incidents::routes)
@@ -71,7 +73,8 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .configure(collectors::routes)
         .configure(ingest::routes);
     let app = App::new().into_utoipa_app().openapi(<Outline as utoipa::OpenApi>::openapi());
-    let (app, mut document) = app.configure(health::routes).service(api).split_for_parts();
+    let (app, mut document) =
+        app.configure(health::routes).configure(sign_in::open_routes).service(api).split_for_parts();
     describe_access_and_errors(&mut document);
     (app, document)
 }
@@ -91,9 +94,10 @@ pub fn app() -> App<impl Router> {
     app.app_data(web::PathConfig::default().error_handler(malformed_id))
         .app_data(Data::new(document))
         .service(web::redirect("/docs", "/docs/"))
-        .service(web::redirect("/", "/docs/"))
+        .configure(console::routes)
         .service(docs)
         .default_service(web::to(no_route))
+        .wrap(from_fn(console::guard_pages))
 }
 
 fn operations(path: &mut PathItem) -> impl Iterator<Item = (&'static str, &mut Operation)> {

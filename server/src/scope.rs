@@ -123,3 +123,10 @@ pub fn check_labels(field: &str, labels: &BTreeMap<String, String>) -> Result<()
     }
     Ok(())
 }
+
+/// The query parameter `label`.
+pub fn label_filter(text: Option<String>) -> Result<Option<Json<BTreeMap<String, String>>>> {
+    let pair = |pair: &str| pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    let wrong = || Error::malformed("query parameter label: expected NAME=VALUE, as in label=env=prod,region=eu");
+    text.map(|text| text.split(',').map(pair).collect::<Option<_>>().map(Json).ok_or_else(wrong)).transpose()
+}

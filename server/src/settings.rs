@@ -1,3 +1,6 @@
+mod access;
+
+pub use access::{Access, Grant, SignOn};
 use std::collections::HashMap;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -45,6 +48,7 @@ pub struct Settings {
     pub listen: SocketAddr,
     pub database: DatabaseSettings,
     pub admin_token: Option<SecretString>,
+    pub access: Access,
     pub rules: Rules,
     pub catalogue: Catalogue,
     /// `None` keeps everything.
@@ -82,26 +86,24 @@ pub struct Rules {
 
 impl Settings {
     pub fn load() -> Result<(Self, EnvFilter), settings::Error> {
-        let sources = Sources::load(
-            clap::command!(),
-            &[
-                &LISTEN,
-                &DATABASE_URL,
-                &DATA_DIR,
-                &POSTGRES_BIN,
-                &ADMIN_TOKEN,
-                &APPROVAL_TTL,
-                &VERIFY_WITHIN,
-                &SINGLE_OPERATOR,
-                &TOKEN_TTL,
-                &MAX_TARGETS,
-                &HISTORY,
-                &SEVERITY,
-                &STALE_ALERT_AFTER,
-                &KNOWN_ISSUES,
-                &LOG,
-            ],
-        )?;
+        let own = [
+            &LISTEN,
+            &DATABASE_URL,
+            &DATA_DIR,
+            &POSTGRES_BIN,
+            &ADMIN_TOKEN,
+            &APPROVAL_TTL,
+            &VERIFY_WITHIN,
+            &SINGLE_OPERATOR,
+            &TOKEN_TTL,
+            &MAX_TARGETS,
+            &HISTORY,
+            &SEVERITY,
+            &STALE_ALERT_AFTER,
+            &KNOWN_ISSUES,
+            &LOG,
+        ];
+        let sources = Sources::load(clap::command!(), &[&own[..], &access::SETTINGS].concat())?;
         let database = match sources.optional(&DATABASE_URL, database_url)? {
             Some(options) => DatabaseSettings::External(Box::new(options)),
             None => DatabaseSettings::Embedded {
@@ -121,6 +123,7 @@ impl Settings {
             history: sources.required(&HISTORY, history)?,
             severities: sources.optional(&SEVERITY, severities)?.unwrap_or_default(),
             stale_alert_after: sources.required(&STALE_ALERT_AFTER, duration_between(1, 30 * DAY))?,
+            access: Access::load(&sources)?,
             rules: Rules {
                 approval_ttl: sources.required(&APPROVAL_TTL, duration_between(1, 30 * DAY))?,
                 verify_within: sources.required(&VERIFY_WITHIN, duration_between(1, DAY))?,

@@ -19,7 +19,8 @@ const SELDOM: Duration = Duration::from_secs(3600);
 /// Serves until Ctrl-C or SIGTERM.
 pub async fn run() -> anyhow::Result<()> {
     let (settings, log_filter) = Settings::load()?;
-    let Settings { listen, database, admin_token, rules, catalogue, history, severities, stale_alert_after } = settings;
+    let Settings { listen, database, admin_token, access, rules, catalogue, history, severities, stale_alert_after } =
+        settings;
     unstick_process::logging::init(log_filter);
     unstick_process::install_tls_provider();
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
@@ -35,12 +36,25 @@ pub async fn run() -> anyhow::Result<()> {
     principals::ensure_admin(&pool, admin_token).await.context("cannot set up the principal admin")?;
 
     let signals = Data::new(Signals::default());
-    let (catalogue, sender) = (Data::new(catalogue), delivery::Sender::new(pool.clone())?);
-    let shared = (Data::new(pool.clone()), Data::new(rules), catalogue.clone(), Data::new(severities), signals.clone());
+    let (catalogue, sender) = (Data::new(catalogue), delivery::Sender::new(pool.clone(), access.public_url.clone())?);
+    let shared = (
+        Data::new(pool.clone()),
+        Data::new(access),
+        Data::new(rules),
+        catalogue.clone(),
+        Data::new(severities),
+        signals.clone(),
+    );
     let closing = signals.clone();
     let server = HttpServer::new(move || {
-        let (pool, rules, catalogue, severities, signals) = shared.clone();
-        routes::app().app_data(pool).app_data(rules).app_data(catalogue).app_data(severities).app_data(signals)
+        let (pool, access, rules, catalogue, severities, signals) = shared.clone();
+        routes::app()
+            .app_data(pool)
+            .app_data(access)
+            .app_data(rules)
+            .app_data(catalogue)
+            .app_data(severities)
+            .app_data(signals)
     })
     // A collector's death is then noticed at once, and its standby can take over.
     .h1_allow_half_closed(false)
@@ -52,7 +66,7 @@ pub async fn run() -> anyhow::Result<()> {
     })
     .listen(listener)?
     .run();
-    tracing::info!("listening on http://{address}, with the API's documentation at http://{address}/docs/");
+    tracing::info!("listening on http://{address}, with the console there and the API's documentation at /docs/");
     tokio::select! {
         served = server => served?,
         never = signals.relay(&pool) => match never {},

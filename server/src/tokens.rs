@@ -57,13 +57,17 @@ pub async fn store(
         Holder::Principal(id) => (Some(id), None),
         Holder::Cluster(id) => (None, Some(id)),
     };
-    sqlx::query("INSERT INTO tokens (id, sha256, principal_id, cluster_id, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6)")
+    sqlx::query(
+        "INSERT INTO tokens (id, sha256, principal_id, cluster_id, created_by, expires_at, counts_as) VALUES ($1, $2, $3, $4, $5, $6,
+             CASE WHEN $3 IS NOT NULL THEN coalesce((SELECT counts_as FROM tokens WHERE id = $7), $3) END)",
+    )
         .bind(id)
         .bind(hash(token))
         .bind(principal)
         .bind(cluster)
         .bind(maker.map(|maker| maker.id))
         .bind(expires_at)
+        .bind(maker.map(|maker| maker.credential))
         .execute(&mut *database)
         .await?;
     let entry = holder.entry("token.created", json!({"token": id, "expires_at": expires_at}));
@@ -80,7 +84,7 @@ impl Holder {
     }
 }
 
-fn listing(caller: &Person) -> Listing {
+pub fn listing(caller: &Person) -> Listing {
     Listing::new(
         "to_jsonb(t) - 'sha256' || jsonb_build_object('principal', p.name, 'cluster', c.name, 'created_by', maker.name)",
         "tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
@@ -129,9 +133,11 @@ async fn create_token(
 struct TokenFilters {
     principal: Option<String>,
     cluster: Option<String>,
+    /// Whether it is neither expired nor revoked.
+    live: Option<bool>,
 }
 
-/// List one's own tokens, or as an admin all of them
+/// List one's own tokens and sessions, or as an admin all of them
 #[utoipa::path(tag = "principals", params(TokenFilters, Paging), responses((status = OK, description = "A page of tokens.", body = Page<Token>)))]
 #[get("/tokens")]
 async fn list_tokens(
@@ -143,6 +149,7 @@ async fn list_tokens(
     listing(&caller)
         .filter("p.name =", filters.principal)
         .filter("c.name =", filters.cluster)
+        .filter("(t.revoked_at IS NULL AND (t.expires_at <= now()) IS NOT TRUE) =", filters.live)
         .page::<Uuid, _>(&**pool, &paging)
         .await
 }

@@ -34,6 +34,10 @@ fn a_wrong_setting_stops_start_up_with_its_name_and_what_is_expected() {
         ("UNSTICK_APPROVAL_TTL", "24", "such as 24h"),
         ("UNSTICK_SINGLE_OPERATOR", "yes", "true"),
         ("UNSTICK_LOG", "verbose", "info"),
+        ("UNSTICK_HISTORY", "1d", "forever"),
+        ("UNSTICK_SEVERITY", "node-gone=urgent", "low, medium or high"),
+        ("UNSTICK_PUBLIC_URL", "https://example.com/unstick", "no path"),
+        ("UNSTICK_OIDC_ISSUER", "http://login.invalid", "https"),
         ("UNSTICK_CONFIG", "/dev/null/settings.toml", "TOML"),
     ] {
         let mut server = Command::new(env!("CARGO_BIN_EXE_unstick-server"));

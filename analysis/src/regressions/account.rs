@@ -13,6 +13,10 @@ use crate::wording::{count, rounded};
 
 const NOT_IN_THE_CATALOGUE: &str = "not in the catalogue";
 
+pub fn component(of_kubelet: bool) -> &'static str {
+    if of_kubelet { "kubelet" } else { "control plane" }
+}
+
 pub struct Upgrade {
     pub cluster: String,
     pub from: String,
@@ -22,7 +26,7 @@ pub struct Account<'h> {
     pub cause: &'h Cause,
     pub measure: Measure,
     pub version: String,
-    pub is_runtime: bool,
+    pub component: &'static str,
     pub upgrade: Option<Upgrade>,
     pub effect: Effect,
     pub p_value: f64,
@@ -37,19 +41,14 @@ pub struct Account<'h> {
 impl Account<'_> {
     pub fn give(self, catalogue: &Catalogue) -> Regression {
         let known_issues = self.known_issues(catalogue);
-        let component = match self.cause.is_kubelets() {
-            _ if self.is_runtime => "runtime",
-            true => "kubelet",
-            false => "control plane",
-        };
         Regression {
             kind: if self.upgrade.is_some() { RegressionKind::Upgrade } else { RegressionKind::Version },
-            summary: self.summary(component, known_issues.first()),
+            summary: self.summary(known_issues.first()),
             explanation: known_issues.first().map_or(NOT_IN_THE_CATALOGUE, |issue| &issue.title).to_owned(),
             known_issues,
             cause: self.cause.clone(),
             version: self.version,
-            component: component.to_owned(),
+            component: self.component.to_owned(),
             cluster: self.upgrade.as_ref().map(|upgrade| upgrade.cluster.clone()),
             previous_version: self.upgrade.map(|upgrade| upgrade.from),
             ratio: self.effect.ratio,
@@ -86,8 +85,8 @@ impl Account<'_> {
         fitting.into_iter().map(|(issue, ..)| issue).collect()
     }
 
-    fn summary(&self, component: &str, issue: Option<&KnownIssue>) -> String {
-        let Self { cause, version, effect, .. } = self;
+    fn summary(&self, issue: Option<&KnownIssue>) -> String {
+        let Self { cause, version, component, effect, .. } = self;
         let [ratio, least, most] = [effect.ratio, effect.interval[0], effect.interval[1]].map(rounded);
         let mut summary = match &self.upgrade {
             Some(Upgrade { cluster, from }) => format!(

@@ -3,22 +3,24 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use statrs::function::factorial::ln_binomial;
-use unstick_core::api::{Measure, Observed, Regression, Verdict, VersionVerdict};
+use unstick_core::api::{Measure, Observed};
 use unstick_core::catalogue::Catalogue;
 use unstick_core::cause::Cause;
 
-use super::account::Account;
+use super::account::{Account, component};
 use super::effect::{Effect, SUBSTANTIAL, Unit};
-use super::episodes::in_worst_storm;
+use super::episodes::{Episodes, Fault, fault, in_worst_storm};
 use super::ranks::{self, Column, Lot, Maxima};
+use super::verdict::Grounds;
 use super::{DAY, FLEET_ALPHA, Found};
 use crate::history::{Exposure, History, Sum, Tally, measure, pods};
 use crate::versions::{self, Level};
-use crate::wording::{count, some};
+use crate::wording::some;
 
 /// Fewer cannot convict a version, however bad they are.
-const FEWEST_CLUSTERS: usize = 3;
+pub(super) const FEWEST_CLUSTERS: usize = 3;
+/// Longer than a storm, on which no verdict rests.
+const SHORTEST_STAY: i64 = 5 * DAY;
 /// The deviate at which a version stands out within its distributions too.
 const STANDS_OUT: f64 = 2.0;
 
@@ -53,13 +55,13 @@ struct Study<'h> {
     column: Column,
 }
 
-pub fn compare(history: &History, episodes: &[&Tally], level: Level, catalogue: &Catalogue) -> Found {
+pub fn compare(history: &History, episodes: &Episodes<'_>, level: Level, catalogue: &Catalogue) -> Found {
     let fleet = Fleet::of(history, level);
     let labels: Vec<[Option<usize>; 2]> =
         fleet.members.iter().map(|member| [0, 1].map(|side| member.on(side))).collect();
-    let causes: BTreeSet<&Cause> = episodes.iter().map(|tally| &tally.circumstances.cause).collect();
+    let faults: BTreeSet<Fault<'_>> = episodes.tallies.iter().map(|tally| fault(tally)).collect();
     let studies: Vec<Study<'_>> =
-        causes.into_iter().filter_map(|cause| fleet.study(cause, episodes, &labels)).collect();
+        faults.into_iter().filter_map(|fault| fleet.study(fault, &episodes.tallies, &labels)).collect();
     let maxima = LazyCell::new(|| Maxima::of(&Vec::from_iter(studies.iter().map(|study| &study.column)), &labels));
     let mut regressions = Vec::new();
     for study in &studies {
@@ -72,7 +74,7 @@ pub fn compare(history: &History, episodes: &[&Tally], level: Level, catalogue: 
             }
         }
     }
-    let verdict = |version| fleet.verdict(version, studies.len(), &regressions);
+    let verdict = |version| fleet.grounds(version, studies.len()).verdict(&regressions, episodes);
     Found { versions: (0..fleet.versions.len()).map(verdict).collect(), regressions }
 }
 
@@ -103,17 +105,17 @@ impl<'h> Fleet<'h> {
         let busiest = |all: BTreeMap<String, Vec<&'h Exposure>>| {
             let size = |stay: &Stay<'_>| stay.observed.finished_batch_pods + stay.observed.deleted_pods;
             let stays = all.into_iter().filter_map(stay);
-            stays.filter(|stay| stay.observed.seconds_observed >= DAY && size(stay) > 0).max_by_key(size)
+            stays.filter(|stay| stay.observed.seconds_observed >= SHORTEST_STAY && size(stay) > 0).max_by_key(size)
         };
         let members = rows.into_iter().map(|(site, sides)| Member { site, stays: sides.map(busiest) });
         let members = members.filter(|member| member.stays.iter().any(Option::is_some)).collect();
         Self { history, level, versions, members }
     }
 
-    fn study(&self, cause: &'h Cause, all: &[&'h Tally], labels: &ranks::Labels) -> Option<Study<'h>> {
-        let (measure, side) = (measure(cause)?, usize::from(cause.is_kubelets()));
+    fn study(&self, (cause, of_kubelet): Fault<'h>, all: &[&'h Tally], labels: &ranks::Labels) -> Option<Study<'h>> {
+        let (measure, side) = (measure(cause)?, usize::from(of_kubelet));
         let mut episodes = vec![Vec::new(); self.members.len()];
-        for tally in all.iter().filter(|tally| tally.circumstances.cause == *cause) {
+        for tally in all.iter().filter(|tally| fault(tally) == (cause, of_kubelet)) {
             let Ok(index) = self.members.binary_search_by_key(&tally.site, |member| member.site) else { continue };
             let name = self.level.name(tally.circumstances.version(), tally.circumstances.runtime_version.as_deref());
             if self.members[index].on(side).is_some_and(|version| Some(&self.versions[version]) == name.as_ref()) {
@@ -157,7 +159,7 @@ impl<'h> Fleet<'h> {
             cause: study.cause,
             measure: study.measure,
             version: self.versions[version].clone(),
-            is_runtime: self.level == Level::Runtime,
+            component: if self.level == Level::Runtime { "runtime" } else { component(study.side == 1) },
             upgrade: None,
             effect,
             p_value: 1.0,
@@ -191,27 +193,19 @@ impl<'h> Fleet<'h> {
         (strata.len() > 1 && sum <= STANDS_OUT * variance.sqrt()).then(|| some(suspects.map(|(name, _)| name), 3))
     }
 
-    fn verdict(&self, version: usize, causes: usize, regressions: &[Regression]) -> VersionVerdict {
-        let name = &self.versions[version];
-        let own: Vec<_> =
-            self.members.iter().filter(|member| (0..2).any(|side| member.on(side) == Some(version))).collect();
-        let (clusters, others) = (own.len(), self.members.len() - own.len());
-        let comparisons = (causes.max(1) * self.versions.len()) as f64;
-        // Even if its clusters were all worse than all others, chance could explain that.
-        let is_hopeless =
-            comparisons.ln() - ln_binomial((clusters + others) as u64, clusters as u64) > FLEET_ALPHA.ln();
-        let found: Vec<&Cause> =
-            regressions.iter().filter(|found| found.version == *name).map(|found| &found.cause).collect();
-        let (verdict, why) = if !found.is_empty() {
-            (Verdict::Regression, some(found, 5))
-        } else if clusters.min(others) < FEWEST_CLUSTERS || is_hopeless {
-            let why = format!("{} on it and {others} on others, watched for a day or more", count(clusters, "cluster"));
-            (Verdict::TooLittleData, why)
-        } else {
-            (Verdict::NoneFound, format!("{} against {others}", count(clusters, "cluster")))
-        };
-        let simulated = own.iter().any(|member| self.history.sites[member.site].simulated);
-        VersionVerdict { version: name.clone(), clusters, verdict, summary: format!("{verdict}: {why}"), simulated }
+    fn grounds(&self, version: usize, causes: usize) -> Grounds<'_> {
+        let own = self.members.iter().filter_map(|member| {
+            Some((member.site, member.stays.iter().flatten().find(|stay| stay.version == version)?))
+        });
+        let clusters = own.clone().count();
+        Grounds {
+            version: &self.versions[version],
+            clusters,
+            others: self.members.len() - clusters,
+            pods: own.clone().map(|(_, stay)| stay.observed.finished_batch_pods + stay.observed.deleted_pods).sum(),
+            comparisons: causes.max(1) * self.versions.len(),
+            simulated: own.clone().any(|(site, _)| self.history.sites[site].simulated),
+        }
     }
 }
 

@@ -6,12 +6,11 @@ use chrono::NaiveDate;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use unstick_core::api::Regression;
 use unstick_core::catalogue::Catalogue;
-use unstick_core::cause::Cause;
 use unstick_core::version::Version;
 
-use super::account::{Account, Upgrade};
+use super::account::{Account, Upgrade, component};
 use super::effect::{Effect, Unit};
-use super::episodes::in_worst_storm;
+use super::episodes::{Fault, fault, in_worst_storm};
 use super::{DAY, UPGRADE_ALPHA};
 use crate::culprit;
 use crate::history::{Exposure, History, Sum, Tally, measure, pods};
@@ -32,23 +31,22 @@ struct Stay<'h> {
 pub fn compare(history: &History, all: &[&Tally], catalogue: &Catalogue) -> Vec<Regression> {
     let mut rows = vec![Vec::new(); history.sites.len()];
     history.exposure.iter().for_each(|row| rows[row.site].push(row));
-    let mut episodes: BTreeMap<(usize, &Cause), Vec<&Tally>> = BTreeMap::new();
+    let mut episodes: BTreeMap<(usize, Fault<'_>), Vec<&Tally>> = BTreeMap::new();
     let mut named = HashSet::new();
     for tally in all {
         let cause = &tally.circumstances.cause;
         if culprit::foreign(&tally.circumstances).is_none_or(|culprit| named.insert((cause, culprit))) {
-            episodes.entry((tally.site, cause)).or_default().push(tally);
+            episodes.entry((tally.site, fault(tally))).or_default().push(tally);
         }
     }
     let mut accounts = Vec::new();
-    for ((site, cause), episodes) in episodes {
+    for ((site, fault @ (_, of_kubelet)), episodes) in episodes {
         let rows = &rows[site];
-        let seen: BTreeSet<Version> =
-            rows.iter().filter_map(|row| versions::parse(row.version(cause.is_kubelets()))).collect();
+        let seen: BTreeSet<Version> = rows.iter().filter_map(|row| versions::parse(row.version(of_kubelet))).collect();
         for (from, to) in seen.iter().zip(seen.iter().skip(1)) {
             let level = if from.branch() == to.branch() { Level::Patch } else { Level::Minor };
-            let [before, after] = [from, to].map(|version| Stay::of(level, *version, cause, rows, &episodes));
-            accounts.extend(before.zip(after).and_then(|(before, after)| account(history, site, cause, before, after)));
+            let [before, after] = [from, to].map(|version| Stay::of(level, *version, fault, rows, &episodes));
+            accounts.extend(before.zip(after).and_then(|(before, after)| account(history, site, fault, before, after)));
         }
     }
     let comparisons = accounts.len() as f64;
@@ -61,13 +59,13 @@ impl<'h> Stay<'h> {
     fn of(
         level: Level,
         version: Version,
-        cause: &Cause,
+        (cause, of_kubelet): Fault<'_>,
         rows: &[&'h Exposure],
         episodes: &[&'h Tally],
     ) -> Option<Self> {
         let name = level.name(Some(&version.to_string()), None)?;
         let is_on = |version: Option<&str>| level.name(version, None).as_ref() == Some(&name);
-        let rows: Vec<&Exposure> = rows.iter().copied().filter(|row| is_on(row.version(cause.is_kubelets()))).collect();
+        let rows: Vec<&Exposure> = rows.iter().copied().filter(|row| is_on(row.version(of_kubelet))).collect();
         let episodes: Vec<&Tally> =
             episodes.iter().copied().filter(|tally| is_on(tally.circumstances.version())).collect();
         let bad_days: BTreeSet<NaiveDate> = episodes.iter().map(|tally| tally.day).collect();
@@ -83,7 +81,7 @@ impl<'h> Stay<'h> {
 fn account<'h>(
     history: &History,
     site: usize,
-    cause: &'h Cause,
+    (cause, of_kubelet): Fault<'h>,
     before: Stay<'h>,
     after: Stay<'h>,
 ) -> Option<Account<'h>> {
@@ -106,7 +104,7 @@ fn account<'h>(
         cause,
         measure: measure(cause)?,
         version: after.name,
-        is_runtime: false,
+        component: component(of_kubelet),
         upgrade: Some(Upgrade { cluster: site.name.clone(), from: before.name }),
         effect: Effect::of(&[after.unit], &[before.unit]),
         p_value: if is_enough { by_chance.sf(beyond_storm - 1) } else { 1.0 },

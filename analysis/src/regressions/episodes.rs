@@ -1,34 +1,65 @@
 //! What is counted. Findings come in bursts, and an incident that nobody frees never ends, so neither will do.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use chrono::{Days, NaiveDate};
+use unstick_core::cause::Cause;
 
 use crate::culprit;
 use crate::history::{History, Tally};
+use crate::versions::Level;
 
 /// More in one cluster, cause and day are a storm.
 const MOST_IN_A_DAY: usize = 3;
 /// No verdict rests on so short a time.
 const STORM: Days = Days::new(3);
 
-/// One tally for each day on which an incident gained findings, oldest first.
-/// A foreign culprit is kept only in the cluster where it was first seen.
-pub fn of(history: &History) -> Vec<&Tally> {
+/// A cause, and whether it counts under kubelets' versions.
+pub type Fault<'h> = (&'h Cause, bool);
+
+pub fn fault(tally: &Tally) -> Fault<'_> {
+    (&tally.circumstances.cause, tally.circumstances.blames_kubelet())
+}
+
+/// Where one foreign culprit has struck.
+pub struct Reach {
+    first_site: usize,
+    pub sites: HashSet<usize>,
+    pub versions: HashSet<Option<String>>,
+}
+
+pub struct Episodes<'h> {
+    /// One for each day on which an incident gained findings, oldest first.
+    pub tallies: Vec<&'h Tally>,
+    pub culprits: BTreeMap<(&'h Cause, &'h str), Reach>,
+}
+
+/// A foreign culprit is kept only in the cluster where it was first seen. If it has struck other clusters on other
+/// versions it is kept nowhere, or the version on which rollouts begin would be blamed for it.
+pub fn of(history: &History, level: Level) -> Episodes<'_> {
     let mut tallies: Vec<&Tally> = history.tallies.iter().filter(|tally| tally.is_rated()).collect();
     tallies.sort_by_key(|tally| (tally.day, tally.incident, tally.circumstances.version()));
-    let (mut first_sites, mut seen, mut in_day) = (HashMap::new(), HashSet::new(), HashMap::new());
+    let mut culprits = BTreeMap::new();
+    for Tally { site, circumstances, .. } in &tallies {
+        let Some(culprit) = culprit::foreign(circumstances) else { continue };
+        let first = || Reach { first_site: *site, sites: HashSet::new(), versions: HashSet::new() };
+        let reach: &mut Reach = culprits.entry((&circumstances.cause, culprit)).or_insert_with(first);
+        reach.sites.insert(*site);
+        reach.versions.insert(level.name(circumstances.version(), circumstances.runtime_version.as_deref()));
+    }
+    let (mut seen, mut in_day) = (HashSet::new(), HashMap::new());
     tallies.retain(|Tally { site, incident, day, circumstances, .. }| {
         let cause = &circumstances.cause;
-        let is_first_site = culprit::foreign(circumstances)
-            .is_none_or(|culprit| *first_sites.entry((cause, culprit)).or_insert(site) == site);
-        is_first_site && seen.insert((incident, day)) && {
+        let reach = culprit::foreign(circumstances).map(|culprit| &culprits[&(cause, culprit)]);
+        let is_kept = reach
+            .is_none_or(|reach| reach.first_site == *site && (reach.sites.len() == 1 || reach.versions.len() == 1));
+        is_kept && seen.insert((incident, day)) && {
             let count: &mut usize = in_day.entry((site, cause, day)).or_default();
             *count += 1;
             *count <= MOST_IN_A_DAY
         }
     });
-    tallies
+    Episodes { tallies, culprits }
 }
 
 /// The most of these days that lie within one storm.

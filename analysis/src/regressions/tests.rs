@@ -50,10 +50,10 @@ fn noisy_clusters_a_storm_or_one_culprit_convict_no_version() {
     history.find(2, STALL, [40; 5000], as_is);
     (0..8).for_each(|site| history.find(site, Cause::AdmissionBlocked, 0..30, blaming("webhook/vault")));
     let Found { regressions, versions } = find(&history, Level::Minor, &Catalogue::default());
-    assert!(
-        regressions.is_empty() && versions.iter().all(|version| version.verdict == Verdict::NoneFound),
-        "{regressions:?}"
-    );
+    assert!(regressions.is_empty() && versions[1].verdict == Verdict::NoneFound, "{regressions:?}");
+    let doubt =
+        "cannot be told from one culprit: webhook/vault had admission-blocked in 8 clusters, all on this version";
+    assert_eq!(versions[0].summary, doubt);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn few_clusters_are_too_little_data_however_bad() {
     (0..3).for_each(|site| history.find(site, LEAK, 0..90, as_is));
     let Found { regressions, versions } = find(&history, Level::Minor, &Catalogue::default());
     assert!(regressions.is_empty());
-    assert_eq!(versions[0].summary, "too little data: 3 clusters on it and 3 on others, watched for a day or more");
+    assert_eq!(versions[0].summary, "too little data: 3 clusters on it and 3 on others, watched for five days or more");
 }
 
 #[test]
@@ -108,4 +108,31 @@ fn an_upgrade_is_convicted_by_lasting_trouble_and_not_by_a_storm_a_node_or_a_wor
     assert_eq!((regression.ratio, &*regression.known_issues[0].id), (17.5, "rejected-pod-not-deleted"));
     assert!(upgraded(&[70, 71, 72].repeat(100), None).is_empty());
     assert!(upgraded(&lasting, Some("node/a")).is_empty() && upgraded(&lasting, Some("cronjob/a/b")).is_empty());
+}
+
+#[test]
+fn the_version_on_which_rollouts_begin_is_not_blamed_for_them() {
+    let mut history = fleet(PLAIN);
+    for (rollout, site) in (0..16).flat_map(|rollout| (0..24).map(move |site| (rollout, site))) {
+        let day = 5 * rollout as i64 + i64::from(site != rollout % 8);
+        history.find(site, Cause::AdmissionBlocked, [day], blaming(&format!("webhook/{rollout}")));
+    }
+    assert!(found(&history).is_empty());
+}
+
+#[test]
+fn a_flip_that_the_controller_mishandles_is_laid_at_the_control_plane() {
+    let mut history = fleet(["v1.23.8", "v1.29.15", "v1.30.14"]);
+    (0..8).for_each(|site| {
+        history.find(site, Cause::PodPhaseFlip, 10..20, |flip| flip.signs = vec![Sign::RecordedFailed])
+    });
+    assert_eq!(found(&history)[0].component, "control plane");
+}
+
+#[test]
+fn three_days_clear_no_version() {
+    let mut history = fleet(PLAIN);
+    history.exposure.iter_mut().for_each(|row| row.observed.seconds_observed = 3 * DAY);
+    let versions = find(&history, Level::Minor, &Catalogue::default()).versions;
+    assert_eq!(Vec::from_iter(versions.iter().map(|version| version.verdict)), [Verdict::TooLittleData; 3]);
 }

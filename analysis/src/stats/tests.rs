@@ -38,7 +38,7 @@ fn a_kubelets_fault_counts_under_its_version_and_over_its_own_pods() {
     history.find(site, Cause::PodPhaseFlip, [1], |flip| flip.signs = vec![Sign::RecordedFailed]);
     assert_eq!(
         rates(&history, "cause,minor"),
-        ["job-finalizer-leaked 1.29 1 0.10", "pod-phase-flip 1.29 1 0.11", "kubelet-termination-stalled 1.27 1 1.00"]
+        ["job-finalizer-leaked 1.29 1 0.10", "pod-phase-flip 1.29 1 0.10", "kubelet-termination-stalled 1.27 1 1.00"]
     );
     assert!(rates(&history, "known_issue").contains(&"rejected-pod-not-deleted 1 1.00".to_owned()));
     let whole = stats(&history, &Grouping::default(), None, &Catalogue::default());

@@ -32,10 +32,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let Judged { snapshot, criteria, now, .. } = arguments.source.judge(None).await?;
     let survey =
         Survey::of(&snapshot.index, &criteria, Terms { retention: &retention, min_age: arguments.min_age }, now, true);
-    Ok(output::print(&match arguments.output {
-        Format::Json => serde_json::to_string_pretty(&survey)?,
-        Format::Table => as_text(&survey, now),
-    })?)
+    arguments.output.print(&survey, || as_text(&survey, now))
 }
 
 fn retention(documents: Vec<Value>) -> Result<Retention> {

@@ -47,6 +47,8 @@ pub struct Principal {
     pub role: Role,
     pub clusters: ClusterSelector,
     pub disabled: bool,
+    /// It is a person who has signed on, and whose groups set its role and scope each time.
+    pub signs_on: bool,
     pub created_at: DateTime<Utc>,
 }
 
@@ -77,7 +79,17 @@ pub struct Token {
     pub cluster: Option<String>,
     /// Null where the server made it.
     pub created_by: Option<String>,
+    /// It was made by signing in.
+    pub is_session: bool,
     pub created_at: DateTime<Utc>,
     pub expires_at: Option<DateTime<Utc>>,
     pub revoked_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SignInMethods {
+    /// Whether single sign-on is set up. A token always works.
+    pub sign_on: bool,
+    /// Why this browser's last sign-on failed. It is told once.
+    pub refusal: Option<String>,
 }

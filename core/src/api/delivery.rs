@@ -106,12 +106,14 @@ pub struct Destination {
     pub route: Route,
     /// The notices that are not delivered yet.
     pub waiting: i64,
+    /// The notices that were set aside, and that no later one has overtaken.
+    pub refused: i64,
     /// Null once an attempt has worked.
     pub last_error: Option<String>,
     pub created_at: DateTime<Utc>,
 }
 
-/// An alert is `silenced` when what is left of it is silenced, or below the route's severity.
+/// An alert ends as `silenced` when its trouble goes on, but is silenced or is no longer this alert's or this route's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum AlertStatus {
@@ -135,7 +137,7 @@ pub struct Notice {
     /// When the alert began.
     pub since: DateTime<Utc>,
     pub severity: Severity,
-    /// Set where this notice raises it. An alert's severity never falls.
+    /// Set where this notice changes it.
     pub previous_severity: Option<Severity>,
     pub title: String,
     /// Paragraphs of plain text.
@@ -146,6 +148,8 @@ pub struct Notice {
     pub subjects: Vec<Uuid>,
     pub cause: Option<Cause>,
     pub culprit: Option<String>,
+    /// Its page in the console. Added as it is sent, if the server knows its public URL.
+    pub url: Option<String>,
 }
 
 /// `refused`: the receiver has turned down this one notice three times, and later ones have gone ahead.

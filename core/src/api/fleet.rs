@@ -77,6 +77,7 @@ pub struct Cluster {
     /// The reason of a freeze that stops writes to it.
     pub frozen: Option<String>,
     pub blind_spots: Vec<BlindSpot>,
+    pub open_incidents: i64,
     pub created_at: DateTime<Utc>,
     /// When a collector first connected.
     pub enrolled_at: Option<DateTime<Utc>>,

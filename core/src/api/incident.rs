@@ -1,5 +1,7 @@
 //! Incidents, and what people note on them.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_with::rust::double_option;
@@ -64,4 +66,37 @@ pub struct IncidentChange {
     /// At most a year ahead.
     #[serde(with = "double_option", skip_serializing_if = "Option::is_none")]
     pub silenced_until: Option<Option<DateTime<Utc>>>,
+}
+
+/// What needs attention now.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Overview {
+    /// The number in each state.
+    pub clusters: BTreeMap<String, i64>,
+    /// This and the next leave out what is silenced or of low severity.
+    pub open_incidents: i64,
+    /// The ten most pressing.
+    pub troubles: Vec<Trouble>,
+    pub pending_remediations: i64,
+    /// Those that are pending or have stopped.
+    pub waiting_policies: i64,
+    pub active_freezes: i64,
+    /// Some of the clusters are.
+    pub simulated: bool,
+}
+
+/// The open incidents that share a cause and a culprit.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Trouble {
+    pub cause: Cause,
+    pub culprit: Option<String>,
+    pub severity: Severity,
+    /// One for each cluster.
+    pub incidents: i64,
+    /// The oldest, and its cluster's name.
+    pub incident_id: Uuid,
+    pub cluster: String,
+    pub opened_at: DateTime<Utc>,
+    pub open_findings: i64,
+    pub simulated: bool,
 }

@@ -37,6 +37,9 @@ pub struct NewRemediation {
     pub cover: Option<Cover>,
     /// A live remediation to cancel in favour of this one. Its approvals do not carry over.
     pub replaces: Option<Uuid>,
+    /// Answer with the plan that would be made, and store nothing.
+    #[serde(default)]
+    pub dry_run: bool,
 }
 
 impl NewRemediation {
@@ -51,6 +54,7 @@ impl NewRemediation {
             rollout: Rollout::default(),
             cover: None,
             replaces: None,
+            dry_run: false,
         }
     }
 }
@@ -150,6 +154,8 @@ pub struct RemediationSummary {
     /// It ran on that policy's approvals, and needed none of its own.
     pub unattended: bool,
     pub replaces: Option<Uuid>,
+    /// The incidents that its targets were in.
+    pub incident_ids: Vec<Uuid>,
     /// The largest quorum among the requirements.
     pub approvals_needed: i32,
     pub requirements: Vec<Requirement>,

@@ -155,6 +155,8 @@ pub enum Verdict {
     Regression,
     #[strum(to_string = "no regression found")]
     NoneFound,
+    #[strum(to_string = "cannot be told from one culprit")]
+    OneCulprit,
     #[strum(to_string = "too little data")]
     TooLittleData,
 }
@@ -162,7 +164,7 @@ pub enum Verdict {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct VersionVerdict {
     pub version: String,
-    /// Those that ran mostly this version, and were watched for a day or more.
+    /// Those that ran mostly this version, and were watched for five days or more.
     pub clusters: usize,
     pub verdict: Verdict,
     pub summary: String,

@@ -43,10 +43,7 @@ async fn one_culprit_across_clusters_is_one_alert_that_is_updated_and_resolved()
     );
 
     production.send(&[cleared("p")]).await;
-    assert_eq!(
-        (pager.next().await.status, all.next().await.clusters),
-        (Some(AlertStatus::Resolved), vec!["a".to_owned()])
-    );
+    assert_eq!((pager.next().await.status, all.next().await.severity), (Some(AlertStatus::Resolved), Severity::Medium));
     desk.puppet.send(&Vec::from_iter((0..500).map(|number| cleared(&format!("a{number}"))))).await;
     desk.puppet.send(&[cleared("one-more")]).await;
     let end = all.next().await;
@@ -76,18 +73,24 @@ async fn a_silence_holds_through_growth_and_recurrence_until_it_ends() {
     assert_eq!(inbox.next().await.status, Some(AlertStatus::Silenced));
 
     desk.puppet.send(&[cleared("first")]).await;
-    desk.puppet.send(&[behind("vault", "again", "high")]).await;
+    for culprit in ["vault", "vault or webhook/b", "vault"] {
+        desk.puppet.send(&[behind(culprit, "again", "high")]).await;
+    }
     desk.puppet.send(&[behind("other", "other", "medium")]).await;
     assert_eq!(inbox.next().await.culprit.as_deref(), Some("webhook/other"));
     run_sql(&desk.server, "UPDATE incidents SET silenced_until = now()").await;
     let back = inbox.next().await;
     assert_eq!((back.key, back.status), (alert.key, Some(AlertStatus::Firing)));
     assert_eq!(back.subjects, [finding_on(&desk.server, "again").await.incident_id]);
+
+    desk.puppet.send(&[fresh("again", json!({"severity": "low"}))]).await;
+    assert_eq!(inbox.next().await.status, Some(AlertStatus::Silenced), "it is still stuck, so it is not resolved");
 }
 
 #[tokio::test]
 async fn a_backlog_is_one_digest_and_approvals_outcomes_policies_and_silent_clusters_are_told() {
     let mut desk = Desk::open(&[("UNSTICK_STALE_ALERT_AFTER", "1s")]).await;
+    desk.create("clusters", json!({"name": "prod", "labels": {"tier": "prod"}})).await;
     let (mut inbox, mut elsewhere) = (Inbox::open(), Inbox::open());
     desk.create("destinations", inbox.destination("hook", json!({}))).await;
     let other = desk
@@ -112,7 +115,8 @@ async fn a_backlog_is_one_digest_and_approvals_outcomes_policies_and_silent_clus
     );
 
     let standing = json!({"cause": "job-finalizer-leaked", "remedy": "release-finalizer"});
-    let ending_soon = json!({"standing": standing, "ends_at": Utc::now() + TimeDelta::days(3)});
+    let ending_soon =
+        json!({"standing": standing, "clusters": {"names": ["a"]}, "ends_at": Utc::now() + TimeDelta::days(3)});
     desk.people.approve_policy(&desk.people.request_policy(ending_soon).await.unwrap()).await;
     assert_eq!(
         [inbox.next().await.title, inbox.next().await.title],

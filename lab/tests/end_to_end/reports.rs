@@ -15,7 +15,6 @@ async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
     let mut desk = Desk::open(&[("UNSTICK_HISTORY", "forever")]).await;
     let mut replica = desk.server.replica().await.unwrap();
     let mut inbox = Inbox::open();
-    desk.create("destinations", inbox.destination("hook", json!({"topics": ["report"]}))).await;
     let weekly = json!({"name": "weekly", "cron": "30 2 * * SUN", "time_zone": "Europe/Berlin"});
     for (changes, words) in [
         (json!({"cron": "every monday"}), r#"such as "0 9 * * MON""#),
@@ -33,6 +32,9 @@ async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
         );
     }
     let schedule: ReportSchedule = desk.people.requester.post("report-schedules", &weekly).await.unwrap();
+    let route = |name| inbox.destination("hook", json!({"topics": ["report"], "schedules": [name]}));
+    assert_refusal(desk.server.admin.post::<Value>("destinations", &route("wekly")).await, 422, "no schedule is named");
+    desk.create("destinations", route("weekly")).await;
 
     // Four runs are missed. The clocks skip the time of one, and there is a replica that dies among them.
     let missed = |from: &str| format!("UPDATE report_schedules SET next_run_at = '{from}'");

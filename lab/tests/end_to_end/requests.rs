@@ -100,7 +100,7 @@ fn least_role(method: &str, path: &str) -> Option<Role> {
             Some(Role::Operator)
         }
         ("patch", "incidents/{id}") => Some(Role::Operator),
-        ("get", _) | ("delete", "tokens/{id}") => Some(Role::Viewer),
+        ("get", _) | (_, "tokens/{id}" | "sessions" | "sessions/current") => Some(Role::Viewer),
         _ => panic!("this test does not know who may {method} {path}"),
     }
 }
@@ -133,6 +133,10 @@ async fn every_documented_operation_refuses_those_who_may_not_call_it() {
             );
             for (role, client) in &callers {
                 let may = if least.is_some() { *role >= least } else { role.is_none() };
+                // It takes no body that could be wrong, so it would store a session.
+                if may && path == "sessions" {
+                    continue;
+                }
                 let status = client.call(verb.clone(), &path).json(&json!({"wrong": 1})).send().await.unwrap().status();
                 assert!((status == 403) != may && !status.is_server_error(), "{method} {path} as {role:?}: {status}");
             }

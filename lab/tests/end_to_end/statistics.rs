@@ -186,11 +186,15 @@ async fn what_got_stuck_with_no_collector_counting_has_no_place_in_rates() {
     let in_the_gap = fresh("in-the-gap", json!({}));
     puppet.instance = uuid::Uuid::new_v4();
     puppet.reopen().await.unwrap();
-    puppet.send(&[in_the_gap]).await;
+    let blind = json!({"last_batch": 0, "status": {"observing": false}});
+    puppet.tell(&format!("collector/sessions/{}/heartbeats", puppet.session), blind).await.unwrap();
+    let while_blind = fresh("while-blind", json!({}));
+    puppet.heartbeat(json!([])).await.unwrap();
+    puppet.send(&[in_the_gap, while_blind]).await;
     let stat = server.admin.stats(&[]).await.unwrap().remove(0);
     assert_eq!(
         (stat.findings, stat.backlog_findings, stat.findings_per_1000, stat.exposure.seconds_observed),
-        (3, 1, Some(2.0), 60)
+        (4, 1, Some(2.0), 60)
     );
     let since_backlog = (Utc::now() - "2025-03-01T10:00:00Z".parse::<DateTime<Utc>>().unwrap()).num_seconds();
     assert!((stat.seconds_stuck - since_backlog).abs() < 3600 && !stat.simulated, "{stat:?}");

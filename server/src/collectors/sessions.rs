@@ -132,7 +132,10 @@ pub async fn send_heartbeat(
 async fn note_status(database: &mut PgConnection, collector: &Collector, status: &CollectorStatus) -> Result<()> {
     // A collector that has just started does not know the version yet, so the last one stands.
     sqlx::query(
-        "UPDATE clusters SET status = status || jsonb_strip_nulls($2), last_seen_at = now(),
+        "WITH was_blind AS (
+             INSERT INTO cluster_gaps SELECT id, coalesce(last_observed_at, enrolled_at), coalesce($4, now()) FROM clusters
+             WHERE id = $1 AND status -> 'observing' = 'false' ON CONFLICT (cluster_id, since) DO UPDATE SET until = excluded.until)
+         UPDATE clusters SET status = status || jsonb_strip_nulls($2), last_seen_at = now(),
              last_observed_at = CASE WHEN $3 THEN coalesce($4, now()) ELSE last_observed_at END,
              stale_at = now() + session_patience, session_lease_until = now() + session_patience,
              observing_since = CASE WHEN NOT $3 THEN NULL

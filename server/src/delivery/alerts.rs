@@ -81,7 +81,9 @@ async fn reconcile(
         }
     }
     for alert in firing.into_values() {
-        end(database, destination, alert.notice, AlertStatus::Resolved).await?;
+        let is_over = conditions::are_over(database, &alert.notice.subjects).await?;
+        end(database, destination, alert.notice, if is_over { AlertStatus::Resolved } else { AlertStatus::Silenced })
+            .await?;
     }
     Ok(())
 }
@@ -95,11 +97,15 @@ async fn follow(
 ) -> sqlx::Result<()> {
     let mut status = Some(AlertStatus::Firing);
     if let Some(Alert { notice: before, told_digest, may_update }) = alert {
-        (now.since, now.severity) = (before.since, now.severity.max(before.severity));
-        now.previous_severity = Some(before.severity).filter(|before| *before < now.severity);
+        now.since = before.since;
+        // It falls only as a cluster leaves, or it would swing with every Pod.
+        if now.clusters == before.clusters {
+            now.severity = now.severity.max(before.severity);
+        }
+        now.previous_severity = Some(before.severity).filter(|before| *before != now.severity);
         let is_news = now.previous_severity.is_some() || (may_update && digest != told_digest);
         status = is_news.then_some(AlertStatus::Updated);
-        if !is_news && (&now.title, &now.text, &now.subjects) == (&before.title, &before.text, &before.subjects) {
+        if !is_news && (&now.clusters, &now.text, &now.subjects) == (&before.clusters, &before.text, &before.subjects) {
             return Ok(());
         }
     }

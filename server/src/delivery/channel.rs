@@ -11,6 +11,9 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{RequestBuilder, StatusCode, redirect};
 use sqlx::PgPool;
 use unstick_core::api::{AlertStatus, CLIENT_KEEP_ALIVE, Notice, Receiver, ReceiverKind};
+use url::Url;
+
+use crate::console;
 
 pub const TIMEOUT: Duration = Duration::from_secs(20);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 3600;
@@ -19,6 +22,7 @@ pub struct Channel {
     pub receiver: Receiver,
     pub http: reqwest::Client,
     pub pool: PgPool,
+    pub public_url: Option<Url>,
 }
 
 pub struct Failure {
@@ -43,6 +47,7 @@ pub fn http_client() -> reqwest::Result<reqwest::Client> {
 
 impl Channel {
     pub async fn send(&self, notice: &Notice) -> Result<(), Failure> {
+        let notice = &self.linked(notice);
         match self.receiver.kind {
             // A program must be told to stop paging. A person has asked to hear no more.
             ReceiverKind::Smtp | ReceiverKind::Slack if notice.status == Some(AlertStatus::Silenced) => Ok(()),
@@ -54,7 +59,12 @@ impl Channel {
     }
 
     pub async fn repeat<'n>(&self, firing: impl IntoIterator<Item = &'n Notice>) -> Result<(), Failure> {
-        alertmanager::send(self, firing).await
+        alertmanager::send(self, &Vec::from_iter(firing.into_iter().map(|notice| self.linked(notice)))).await
+    }
+
+    fn linked(&self, notice: &Notice) -> Notice {
+        let url = self.public_url.as_ref().and_then(|public_url| console::link(public_url, notice));
+        Notice { url: url.map(String::from), ..notice.clone() }
     }
 }
 

@@ -17,6 +17,7 @@ use crate::http::{Body, Error, Filters, Listing, Paging, Result, check_line};
 fn listing() -> Listing {
     Listing::new(
         "d.shown || jsonb_build_object('id', id, 'name', name, 'route', route, 'last_error', last_error, 'created_at', created_at,
+             'refused', (SELECT count(*) FROM retriable WHERE destination_id = d.id),
              'waiting', (SELECT count(*) FROM outbox WHERE destination_id = d.id AND state = 'waiting'))",
         "destinations d",
         "d.id",
@@ -35,7 +36,11 @@ async fn check_route(database: &mut PgConnection, admin: &Person, route: &Route)
     if let Some(topic) = route.topics.iter().find(|topic| !topic.is_known()) {
         return Err(Error::invalid(format!("route.topics: {:?} is not one of {}", topic.as_str(), Topic::choices())));
     }
-    admin.scope.check(database, "route.clusters", &route.clusters).await
+    let unknown = sqlx::query_scalar("SELECT unnest($1::text[]) EXCEPT SELECT name FROM report_schedules");
+    if let Some::<String>(name) = unknown.bind(Vec::from_iter(&route.schedules)).fetch_optional(&mut *database).await? {
+        return Err(Error::invalid(format!("route.schedules: no schedule is named {name:?}")));
+    }
+    admin.scope.narrow(database, "route.clusters", &mut route.clusters.clone()).await.map(drop)
 }
 
 /// Add a destination (admin)
@@ -95,7 +100,7 @@ pub async fn set_destination_route(
 
 /// Replace a destination's receiver, as when a secret changes (admin)
 ///
-/// What waits goes to the new one.
+/// What waits, and what the old one refused, goes to the new one.
 #[utoipa::path(tag = "delivery", request_body = Receiver, responses((status = OK, description = "The destination.", body = Destination)))]
 #[put("/destinations/{id}/receiver")]
 pub async fn set_destination_receiver(
@@ -106,7 +111,8 @@ pub async fn set_destination_receiver(
 ) -> Result<Json<Destination>> {
     let shown = receiver::check(&receiver)?;
     let mut transaction = pool.begin().await?;
-    let update = sqlx::query("UPDATE destinations SET receiver = $2, shown = $3 WHERE id = $1");
+    let update = sqlx::query("WITH again AS (UPDATE outbox SET state = 'waiting', refusals = 0 WHERE id IN (SELECT id FROM retriable WHERE destination_id = $1))
+         UPDATE destinations SET receiver = $2, shown = $3 WHERE id = $1");
     update.bind(*id).bind(types::Json(receiver)).bind(&shown).execute(&mut *transaction).await?;
     let destination = wake(&mut transaction, *id).await?;
     audit::record(&mut transaction, &admin.name, [Entry::new("destination.changed", *id, json!({"receiver": shown}))])
@@ -132,7 +138,7 @@ pub async fn delete_destination(Admin(admin): Admin, pool: Data<PgPool>, id: Pat
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct DestinationFilters {
-    /// Whether its last attempt failed.
+    /// Whether its last attempt failed, or it has refused a notice.
     failing: Option<bool>,
 }
 
@@ -145,7 +151,10 @@ pub async fn list_destinations(
     Filters(filters): Filters<DestinationFilters>,
     paging: Paging,
 ) -> Result<Json<Page<Destination>>> {
-    listing().filter("(last_error IS NOT NULL) =", filters.failing).page::<Uuid, _>(&**pool, &paging).await
+    listing()
+        .filter("(last_error IS NOT NULL OR d.id IN (SELECT destination_id FROM retriable)) =", filters.failing)
+        .page::<Uuid, _>(&**pool, &paging)
+        .await
 }
 
 /// Show a destination (admin)

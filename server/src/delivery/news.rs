@@ -122,7 +122,8 @@ pub async fn policy_is(database: &mut PgConnection, id: Uuid, state: PolicyState
         state => (Topic::Policy, format!("Policy {state}: {name}")),
     };
     let severity = if state.is_live() { Severity::Medium } else { Severity::Low };
-    announce(database, about(topic, id, severity, &title, [why.to_owned()]), &clusters, None).await
+    let notice = Notice { key: format!("policy-{id}"), ..about(topic, id, severity, &title, [why.to_owned()]) };
+    announce(database, notice, &clusters, None).await
 }
 
 pub async fn report_made(

@@ -27,6 +27,7 @@ pub fn new(topic: Topic, key: impl ToString, title: &str, text: impl IntoIterato
         subjects: Vec::new(),
         cause: None,
         culprit: None,
+        url: None,
     }
 }
 

@@ -77,10 +77,12 @@ pub async fn test_destination(Admin(admin): Admin, pool: Data<PgPool>, id: Path<
 pub async fn retry_delivery(Admin(admin): Admin, pool: Data<PgPool>, id: Path<i64>) -> Result<HttpResponse> {
     let mut transaction = pool.begin().await?;
     let retry = sqlx::query_scalar(
-        "UPDATE outbox SET state = 'waiting', refusals = 0 WHERE id = $1 AND state = 'refused' RETURNING destination_id",
+        "UPDATE outbox SET state = 'waiting', refusals = 0 WHERE id = (SELECT id FROM retriable WHERE id = $1) RETURNING destination_id",
     );
     let destination = retry.bind(*id).fetch_optional(&mut *transaction).await?;
-    let destination = destination.ok_or_else(|| Error::not_found(format!("no refused delivery has the id {id}")))?;
+    let destination = destination.ok_or_else(|| {
+        Error::not_found(format!("delivery {id} was not refused, or a later notice has overtaken it"))
+    })?;
     audit::record(
         &mut transaction,
         &admin.name,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use sqlx::PgPool;
 use sqlx::types::Json;
 use unstick_core::api::{Notice, Receiver, ReceiverKind};
+use url::Url;
 use uuid::Uuid;
 
 use super::channel::{self, Channel, Failure};
@@ -18,6 +19,7 @@ const REFUSALS: i32 = 3;
 pub struct Sender {
     pool: PgPool,
     http: reqwest::Client,
+    public_url: Option<Url>,
 }
 
 /// One replica's turn at one destination.
@@ -30,8 +32,8 @@ struct Turn {
 }
 
 impl Sender {
-    pub fn new(pool: PgPool) -> reqwest::Result<Self> {
-        Ok(Self { pool, http: channel::http_client()? })
+    pub fn new(pool: PgPool, public_url: Option<Url>) -> reqwest::Result<Self> {
+        Ok(Self { pool, http: channel::http_client()?, public_url })
     }
 
     pub async fn send_due(&self) -> sqlx::Result<()> {
@@ -50,7 +52,12 @@ impl Sender {
         .fetch_all(&self.pool)
         .await?;
         for (destination, name, Json(receiver)) in leased {
-            let channel = Channel { receiver, http: self.http.clone(), pool: self.pool.clone() };
+            let channel = Channel {
+                receiver,
+                http: self.http.clone(),
+                pool: self.pool.clone(),
+                public_url: self.public_url.clone(),
+            };
             let turn = Turn { pool: self.pool.clone(), destination, name, sender, channel };
             tokio::spawn(async move {
                 // The lease then runs out, and the work is taken up again.

@@ -1,16 +1,14 @@
 //! The clusters and the time that a query asks about.
 
-use std::collections::BTreeMap;
-
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, NaiveTime, TimeDelta, Utc};
 use sqlx::PgConnection;
 use unstick_analysis::History;
 use unstick_core::api::{ClusterSelector, RangedPage};
-use unstick_core::time::parse_duration;
+use unstick_core::time::parse_time;
 
 use super::load::{Clusters, Detail};
 use crate::http::{Error, Paging, Result};
-use crate::scope::Scope;
+use crate::scope::{Scope, label_filter};
 
 /// The parameters that `/stats`, `/regressions` and `/upgrade-advice` share.
 pub struct Question {
@@ -54,8 +52,7 @@ impl Question {
         }
         let extent = Extent { since: since.unwrap_or(usual), until, is_open_ended }.as_kept(database).await?;
         let names = self.cluster.map(|name| [name].into());
-        let selector =
-            ClusterSelector { names, labels: self.label.as_deref().map(labels).transpose()?.unwrap_or_default() };
+        let selector = ClusterSelector { names, labels: label_filter(self.label)?.unwrap_or_default().0 };
         let clusters = Clusters::selected(database, scope, &selector, self.simulated).await?;
         // A mistyped name must not read as "nothing was stuck".
         if clusters.ids.is_empty() && !selector.is_whole_fleet() {
@@ -83,18 +80,9 @@ impl Extent {
 
 fn time(name: &str, text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
     // The plus sign of an offset, left unescaped in a URL, arrives as a space.
-    let instant = text.replace(' ', "+").parse().ok();
-    let day = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
-    let ago = || now.checked_sub_signed(TimeDelta::from_std(parse_duration(text).ok()?).ok()?);
-    instant.or_else(day).or_else(ago).filter(|time| (1970..=9998).contains(&time.year())).ok_or_else(|| {
+    parse_time(&text.replace(' ', "+"), now).ok_or_else(|| {
         Error::malformed(format!(
             "query parameter {name}: {text:?} is not a time; try {name}=2025-03-01T00:00:00Z, {name}=2025-03-01 or {name}=30d"
         ))
     })
-}
-
-fn labels(text: &str) -> Result<BTreeMap<String, String>> {
-    let pair = |pair: &str| pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
-    let wrong = || Error::malformed("query parameter label: expected NAME=VALUE, as in label=env=prod,region=eu");
-    text.split(',').map(pair).collect::<Option<_>>().ok_or_else(wrong)
 }

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use sqlx::PgPool;
 
 /// Each is run until it changes nothing, in steps that hold their locks briefly. `$1` is the horizon.
-const STEPS: [&str; 8] = [
+const STEPS: [&str; 9] = [
     "DELETE FROM findings WHERE id IN (
          SELECT id FROM findings f WHERE opened_at < $1 AND resolved_at < $1
            AND NOT EXISTS (SELECT FROM targets WHERE finding_id = f.id AND state <> 'done') LIMIT 5000 FOR UPDATE SKIP LOCKED)",
@@ -30,6 +30,7 @@ const STEPS: [&str; 8] = [
          node_seconds = e.node_seconds + excluded.node_seconds, last_seen = greatest(e.last_seen, excluded.last_seen)",
     "DELETE FROM reports WHERE created_at < $1",
     "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE delivered_at < $1 LIMIT 5000)",
+    "DELETE FROM tokens WHERE is_session AND expires_at < $1",
     "DELETE FROM idempotency_keys WHERE created_at < $1",
     // A collector that returns from a long outage must not have its totals counted again.
     "DELETE FROM collector_totals t USING clusters c WHERE c.id = cluster_id AND instance <> session_instance AND updated_at < $1",

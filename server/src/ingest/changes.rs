@@ -61,6 +61,8 @@ pub struct NewIncident {
     severity: Severity,
     kubernetes_version: Option<String>,
     minor: Option<String>,
+    /// The incident of the same cause that its first finding has left, and whose silence it takes over.
+    former: Option<Uuid>,
 }
 
 /// By how much an incident's counts move.
@@ -117,7 +119,9 @@ impl Changes {
             _ => {
                 let (id, (cause, culprit)) = (new_id(simulated_at), key.clone());
                 let (kubernetes_version, minor) = (circumstances.kubernetes_version.clone(), minor.clone());
+                let left = before.as_ref().filter(|before| before.circumstances.cause == circumstances.cause);
                 self.new_incidents.push(NewIncident {
+                    former: left.map(|before| before.incident_id),
                     id,
                     cause,
                     culprit,

@@ -69,11 +69,12 @@ pub async fn save(
          opened AS (
              INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor,
                                     recurrence_of, silenced_until, opened_at)
-             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, last.id, last.silenced_until, $6
-             FROM jsonb_populate_recordset(NULL::incidents, $3) new LEFT JOIN LATERAL (
-                 SELECT id, silenced_until FROM incidents
-                 WHERE cluster_id = $1 AND cause = new.cause AND culprit = new.culprit AND state = 'resolved'
-                 ORDER BY id DESC LIMIT 1) last ON true
+             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, 
+                    (SELECT id FROM incidents WHERE (cluster_id, cause, culprit, state) = ($1, new.cause, new.culprit, 'resolved') ORDER BY id DESC LIMIT 1),
+                    greatest((SELECT silenced_until FROM incidents WHERE (cluster_id, cause, culprit) = ($1, new.cause, new.culprit) ORDER BY id DESC LIMIT 1),
+                             (SELECT silenced_until FROM incidents WHERE id = new.former)), $6
+             FROM jsonb_to_recordset($3)
+                 AS new (id uuid, cause text, culprit text, severity severity, kubernetes_version text, minor text, former uuid)
              RETURNING id),
          untold AS (INSERT INTO untold_incidents SELECT id FROM opened),
          cleared AS (UPDATE findings SET resolved_at = $6 WHERE id = ANY ($4))

@@ -67,8 +67,9 @@ pub async fn spend(database: &mut PgConnection, rules: &Rules, policy: &Stored, 
     for plan in plans(rules, policy, work, true, &format!("Within the budget of policy {}", policy.name)) {
         let detail = json!({"approvers": approvers, "policy_digest": policy.plan_digest});
         // The policy's own approvals are voided when it stops.
-        let carry =
-            sqlx::query("INSERT INTO approvals SELECT $1, principal_id, reason, at FROM approvals WHERE subject = $2");
+        let carry = sqlx::query(
+            "INSERT INTO approvals SELECT $1, principal_id, reason, at, counts_as FROM approvals WHERE subject = $2",
+        );
         carry.bind(plan.id).bind(policy.id).execute(&mut *database).await?;
         plan.store(database, rules, &policy.actor(), detail).await?;
     }
@@ -101,7 +102,7 @@ fn plans(rules: &Rules, policy: &Stored, work: Vec<Work>, unattended: bool, reas
             cover: None,
             targets,
             skipped: Vec::new(),
-            requested_by: policy.requested_by,
+            requester: policy.requester,
             replaces: None,
             origin: Some(Origin { policy_id: policy.id, ends_at: policy.ends_at, unattended }),
         }

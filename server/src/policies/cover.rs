@@ -29,9 +29,9 @@ pub struct Covered {
 pub async fn start(database: &mut PgConnection, actor: &str, remediation: Uuid, cover: Cover) -> sqlx::Result<()> {
     let id = Uuid::now_v7();
     sqlx::query(
-        "WITH carried AS (INSERT INTO approvals SELECT $1, principal_id, reason, at FROM approvals WHERE subject = $2)
+        "WITH carried AS (INSERT INTO approvals SELECT $1, principal_id, reason, at, counts_as FROM approvals WHERE subject = $2)
          INSERT INTO policies (id, name, state, reason, clusters, ends_at, budget_objects, budget_seconds, incident,
-                               plan_digest, requirements, requested_by, approved_at)
+                               plan_digest, requirements, requested_by, requested_as, approved_at)
          SELECT $1, 'cover of ' || r.id, 'active', r.reason,
                 jsonb_build_object('names', array(SELECT name FROM clusters WHERE id = ANY (r.cluster_ids))),
                 now() + make_interval(secs => $3), $4, $3,
@@ -40,7 +40,7 @@ pub async fn start(database: &mut PgConnection, actor: &str, remediation: Uuid, 
                     'causes', array(SELECT DISTINCT cause FROM incidents WHERE id = ANY (r.incident_ids)),
                     'dangers', array(SELECT DISTINCT jsonb_build_array(write, risk_reason) FROM targets
                                      WHERE remediation_id = r.id AND risk = 'high')),
-                r.plan_digest, r.requirements, r.requested_by, clock_timestamp()
+                r.plan_digest, r.requirements, r.requested_by, r.requested_as, clock_timestamp()
          FROM remediations r WHERE r.id = $2",
     )
     .bind(id)

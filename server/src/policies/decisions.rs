@@ -59,7 +59,7 @@ pub async fn approve_policy(
         subject: *id,
         what: "policy",
         digest: &policy.plan_digest,
-        requested_by: policy.requested_by,
+        requester: policy.requester,
         admits_requester: rules.single_operator && risks == [Risk::Low],
         places: &places,
         requirements: &policy.requirements,
@@ -108,7 +108,7 @@ async fn withdraw(pool: &PgPool, person: &Person, id: Uuid, to: PolicyState, why
     check_text("reason", &why.reason, 2000)?;
     let mut transaction = pool.begin().await?;
     let (policy, places) = lock(&mut transaction, person, id).await?;
-    if person.role < Role::Approver && person.id != policy.requested_by {
+    if person.role < Role::Approver && person.id != policy.requester.principal {
         return Err(Error::forbidden("only its requester or an approver can revoke a policy"));
     }
     person.scope.check_covers("policy", places.iter().map(|place| place.id))?;

@@ -44,7 +44,7 @@ pub async fn of(database: &mut PgConnection, policy: &Stored, among: Option<Vec<
     )
     .bind(Json(&policy.clusters))
     .bind(among)
-    .bind(policy.requested_by)
+    .bind(policy.requester.principal)
     .fetch_all(&mut *database)
     .await?;
     let (voters, rulebook) = (Voter::of(database, policy.id).await?, Rulebook::load(database).await?);

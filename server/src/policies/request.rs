@@ -53,8 +53,8 @@ pub async fn request_policy(
     let plan_digest = digest(&new);
     sqlx::query(
         "INSERT INTO policies (id, name, state, reason, clusters, ends_at, budget_objects, budget_seconds, standing, retention,
-                               plan_digest, requirements, requested_by)
-         VALUES ($1, $2, 'pending', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+                               plan_digest, requirements, requested_by, requested_as)
+         VALUES ($1, $2, 'pending', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
     )
     .bind(id)
     .bind(&new.name)
@@ -68,6 +68,7 @@ pub async fn request_policy(
     .bind(&plan_digest)
     .bind(Json(requirements))
     .bind(requester.id)
+    .bind(requester.counts_as)
     .execute(&mut *transaction)
     .await
     .map_err(Error::if_duplicate(format!("a live policy is named {:?}", new.name)))?;

@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::cover::Covered;
 use crate::audit::{self, Entry};
+use crate::auth::Identity;
 use crate::delivery::news;
 use crate::remediations::plan::distinct;
 use crate::remediations::progress;
@@ -34,12 +35,13 @@ pub struct Stored {
     pub plan_digest: String,
     #[sqlx(json)]
     pub requirements: Vec<Requirement>,
-    pub requested_by: Uuid,
+    #[sqlx(flatten)]
+    pub requester: Identity,
 }
 
 const SELECT: &str =
     "SELECT id, name, to_jsonb(state) AS state, clusters, ends_at, ends_at <= clock_timestamp() AS has_ended,
-    budget_objects, standing, retention, incident, plan_digest, requirements, requested_by FROM policies WHERE id = $1";
+    budget_objects, standing, retention, incident, plan_digest, requirements, requested_by, requested_as FROM policies WHERE id = $1";
 
 impl Stored {
     pub async fn read(database: &mut PgConnection, id: Uuid) -> sqlx::Result<Option<Self>> {

@@ -11,7 +11,7 @@ use unstick_core::remedy::Risk;
 use uuid::Uuid;
 
 use super::{plan, progress, read};
-use crate::auth::{Approver, Operator, Person};
+use crate::auth::{Approver, Identity, Operator, Person};
 use crate::collectors::signals;
 use crate::http::{Body, Error, Result, check_text};
 use crate::policies::cover;
@@ -27,7 +27,8 @@ struct Locked {
     state: RemediationState,
     is_low_risk: bool,
     plan_digest: String,
-    requested_by: Uuid,
+    #[sqlx(flatten)]
+    requester: Identity,
     cluster_ids: Vec<Uuid>,
     #[sqlx(json)]
     requirements: Vec<Requirement>,
@@ -38,7 +39,7 @@ struct Locked {
 async fn lock(database: &mut PgConnection, person: &Person, id: Uuid) -> Result<Locked> {
     let plan: Option<Locked> = sqlx::query_as(
         "SELECT to_jsonb(state) AS state, risk = 'low' AS is_low_risk,
-                plan_digest, requested_by, cluster_ids, requirements, cover
+                plan_digest, requested_by, requested_as, cluster_ids, requirements, cover
          FROM remediations WHERE id = $1 FOR NO KEY UPDATE",
     )
     .bind(id)
@@ -77,7 +78,7 @@ pub async fn approve_remediation(
         subject: id,
         what: "remediation",
         digest: &plan.plan_digest,
-        requested_by: plan.requested_by,
+        requester: plan.requester,
         admits_requester: rules.single_operator && plan.is_low_risk,
         places: &places,
         requirements: &plan.requirements,
@@ -170,7 +171,7 @@ pub async fn withdraw(
     why: &str,
 ) -> Result<()> {
     let plan = lock(database, person, id).await?;
-    if person.role < Role::Approver && person.id != plan.requested_by {
+    if person.role < Role::Approver && person.id != plan.requester.principal {
         return Err(Error::forbidden("only its requester or an approver can cancel a remediation"));
     }
     person.scope.check_covers("remediation", plan.cluster_ids)?;

@@ -11,6 +11,7 @@ use unstick_core::remedy::{Remedy, Risk};
 use uuid::Uuid;
 
 use crate::audit::{self, Entry};
+use crate::auth::Identity;
 use crate::collectors::signals;
 use crate::delivery::news;
 use crate::http::{Error, Result, digest};
@@ -40,7 +41,7 @@ pub struct Plan {
     /// Not empty.
     pub targets: Vec<PlannedTarget>,
     pub skipped: Vec<Skipped>,
-    pub requested_by: Uuid,
+    pub requester: Identity,
     pub replaces: Option<Uuid>,
     pub origin: Option<Origin>,
 }
@@ -93,9 +94,9 @@ impl Plan {
         sqlx::query(
             "WITH requested AS (
                  INSERT INTO remediations (id, state, remedy, risk, reason, rollout, cover, plan_digest, cluster_ids, incident_ids,
-                                           skipped, requirements, policy_id, unattended, replaces, requested_by, expires_at)
+                                           skipped, requirements, policy_id, unattended, replaces, requested_by, expires_at, requested_as)
                  VALUES ($1, CASE WHEN $13 THEN 'approved' ELSE 'pending' END, $2, $3, $4, $5, $6, $7, $8, $9,
-                         $10, $11, $12, $13, $14, $15, least(now() + make_interval(secs => $16), $17)))
+                         $10, $11, $12, $13, $14, $15, least(now() + make_interval(secs => $16), $17), $19))
              INSERT INTO targets (id, remediation_id, cluster_id, finding_id, object, write, finalizer, risk, risk_reason)
              SELECT id, $1, cluster_id, finding_id, object, write, finalizer, risk, risk_reason
              FROM jsonb_populate_recordset(NULL::targets, $18)",
@@ -114,10 +115,10 @@ impl Plan {
         .bind(policy_id)
         .bind(unattended)
         .bind(self.replaces)
-        .bind(self.requested_by)
+        .bind(self.requester.principal)
         .bind(rulebook.lifetime(rules.approval_ttl, stakes).as_secs_f64())
         .bind(self.origin.map(|origin| origin.ends_at))
-        .bind(self.targets.iter().map(with_id).collect::<Value>())
+        .bind(self.targets.iter().map(with_id).collect::<Value>()).bind(self.requester.counts_as)
         .execute(&mut *database)
         .await
         .map_err(Error::if_duplicate("one of the objects has just entered another remediation"))?;

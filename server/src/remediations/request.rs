@@ -28,7 +28,7 @@ const LONGEST_COVER: Period = Period::hours(24);
 /// Nothing is written to a cluster until others have approved the plan. Meanwhile each collector dry-runs its targets.
 #[utoipa::path(tag = "remediations", params(IdempotencyKey), request_body = NewRemediation, responses(
     (status = CREATED, description = "The plan, which awaits approval.", body = Remediation),
-    (status = OK, description = "An earlier request with this key made it.", body = Remediation),
+    (status = OK, description = "An earlier request with this key made it, or this is a dry run.", body = Remediation),
 ))]
 #[post("/remediations")]
 pub async fn request_remediation(
@@ -58,7 +58,7 @@ pub async fn request_remediation(
         cover,
         targets,
         skipped,
-        requested_by: requester.id,
+        requester: requester.identity(),
         replaces,
         origin: None,
     };
@@ -66,6 +66,10 @@ pub async fn request_remediation(
     let requirements = plan.store(&mut transaction, &rules, &requester.name, json!({"request": request})).await?;
     ballot::check_attainable(&requirements, &requester.name, admits_requester)?;
     let remediation = read::one(&mut *transaction, &requester.scope, id).await?;
+    if request.dry_run {
+        transaction.rollback().await?;
+        return Ok(HttpResponse::Ok().json(remediation));
+    }
     transaction.commit().await?;
     Ok(HttpResponse::Created().json(remediation))
 }

@@ -52,7 +52,7 @@ fn block(block: &Block) -> Markup {
 
 fn table(Table { head, rows }: &Table) -> Markup {
     html! {
-        div.scrolls { table {
+        div.scrolls tabindex="0" { table {
             thead { tr { @for name in *head { th.number[name.starts_with('>')] { (name.trim_start_matches('>')) } } } }
             tbody { @for row in rows {
                 tr { @for (cell, name) in row.iter().zip(*head) { td.number[name.starts_with('>')] { (cell) } } }

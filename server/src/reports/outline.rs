@@ -4,6 +4,7 @@ mod version;
 
 use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
+use unstick_analysis::report::trend;
 use unstick_analysis::wording::{count, duration, rounded, whole};
 use unstick_core::api::{Report, ReportAction, ReportContent, ReportSummary, Stat, Trend, Verdict, VersionSection};
 
@@ -134,7 +135,7 @@ fn overview(section: &VersionSection) -> Vec<String> {
         section.clusters.len().to_string(),
         whole(section.total.now.incidents),
         section.total.before.as_ref().map_or("–".to_owned(), |before| whole(before.incidents)),
-        trend(&section.total),
+        trend::in_words(&section.total),
         section.verdict.as_ref().map_or(Verdict::TooLittleData, |verdict| verdict.verdict).to_string(),
         match (support.supported, support.end_of_life) {
             (Some(true), Some(end)) => format!("until {end}"),
@@ -143,25 +144,4 @@ fn overview(section: &VersionSection) -> Vec<String> {
             (None, _) => "–".to_owned(),
         },
     ]
-}
-
-/// By rate where both periods have one. A change of under two standard deviations of a count is no change.
-fn trend(Trend { now, before }: &Trend) -> String {
-    let Some(before) = before else { return "not watched before".to_owned() };
-    let (ours, theirs) = (now.incidents as f64, before.incidents as f64);
-    let ratio = match (now.incidents_per_1000, before.incidents_per_1000) {
-        (Some(rate), Some(earlier)) if rate > 0.0 && earlier > 0.0 => rate / earlier,
-        _ => ours / theirs,
-    };
-    let is_clear = match ours.min(theirs) {
-        0.0 => ours.max(theirs) >= 4.0,
-        _ => ratio.ln().abs() > 2.0 * (1.0 / ours + 1.0 / theirs).sqrt(),
-    };
-    match ratio {
-        _ if !is_clear => "no clear change".to_owned(),
-        f64::INFINITY => "new".to_owned(),
-        2.0.. => format!("up {} times", rounded(ratio)),
-        1.0.. => format!("up {:.0}%", 100.0 * (ratio - 1.0)),
-        _ => format!("down {:.0}%", 100.0 * (1.0 - ratio)),
-    }
 }

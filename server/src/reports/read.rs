@@ -1,4 +1,4 @@
-use actix_web::http::header::{CONTENT_SECURITY_POLICY, ContentDisposition, X_CONTENT_TYPE_OPTIONS};
+use actix_web::http::header::{CONTENT_SECURITY_POLICY, ContentDisposition, DispositionType};
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, get};
 use serde::Deserialize;
@@ -97,10 +97,11 @@ pub async fn export_report(
     let format =
         Format::deserialize(json!(format)).map_err(|_| Error::not_found("the formats are html, md, csv and json"))?;
     let file = format.render(&stored(&pool, &caller.scope, id).await?);
+    let disposition =
+        if matches!(format, Format::Html) { DispositionType::Inline } else { DispositionType::Attachment };
     Ok(HttpResponse::Ok()
         .content_type(file.content_type)
-        .insert_header(ContentDisposition::attachment(file.name))
+        .insert_header(ContentDisposition { disposition, ..ContentDisposition::attachment(file.name) })
         .insert_header((CONTENT_SECURITY_POLICY, html::POLICY))
-        .insert_header((X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .body(file.bytes))
 }

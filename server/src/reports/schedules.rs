@@ -97,6 +97,14 @@ async fn save(
     let calendar = Calendar::new(&new.cron, &new.time_zone)?;
     let next_run_at = calendar.run_after(Utc::now())?;
     caller.scope.narrow(database, "clusters", &mut new.clusters).await?;
+    sqlx::query(
+        "UPDATE destinations d SET route = jsonb_set(route, '{schedules}', (route -> 'schedules') - s.name || to_jsonb($2::text))
+         FROM report_schedules s WHERE s.id = $1 AND s.name <> $2 AND route -> 'schedules' ? s.name",
+    )
+    .bind(id)
+    .bind(&new.name)
+    .execute(&mut *database)
+    .await?;
     // A run that is overdue is still made.
     sqlx::query(
         "INSERT INTO report_schedules AS s (id, name, cron, time_zone, clusters, period, next_run_at, created_by)

@@ -1,4 +1,4 @@
-//! Takes approvals and counts them. Principals are counted, and never tokens.
+//! Takes approvals and counts them. People are counted, and never tokens.
 
 use serde_json::json;
 use sqlx::PgConnection;
@@ -6,9 +6,11 @@ use unstick_core::api::{ClusterSelector, NewApproval, Requirement};
 use uuid::Uuid;
 
 use crate::audit::{self, Entry};
-use crate::auth::Person;
+use crate::auth::{Identity, Person};
 use crate::http::{Error, Result, check_text};
 use crate::scope::Place;
+
+const WHOEVER_MADE_IT: &str = "with sign-on, a token counts as whoever made it";
 
 /// A plan or a policy under review. The caller holds its lock.
 pub struct Ballot<'a> {
@@ -16,7 +18,7 @@ pub struct Ballot<'a> {
     /// `remediation` or `policy`.
     pub what: &'static str,
     pub digest: &'a str,
-    pub requested_by: Uuid,
+    pub requester: Identity,
     /// The `single-operator` setting is on, and the risk is low.
     pub admits_requester: bool,
     pub places: &'a [Place],
@@ -37,6 +39,7 @@ pub enum Count {
 #[derive(sqlx::FromRow)]
 pub struct Voter {
     id: Uuid,
+    counts_as: Uuid,
     pub name: String,
     #[sqlx(json)]
     clusters: ClusterSelector,
@@ -47,7 +50,7 @@ pub struct Voter {
 impl Voter {
     pub async fn of(database: &mut PgConnection, subject: Uuid) -> sqlx::Result<Vec<Self>> {
         sqlx::query_as(
-            "SELECT p.id, p.name, p.clusters, p.role IN ('approver', 'admin') AND NOT p.disabled AS can_approve,
+            "SELECT p.id, a.counts_as, p.name, p.clusters, p.role IN ('approver', 'admin') AND NOT p.disabled AS can_approve,
                     a.reason IS NOT NULL AS gave_reason
              FROM approvals a JOIN principals p ON p.id = a.principal_id WHERE a.subject = $1 ORDER BY a.at",
         )
@@ -57,8 +60,12 @@ impl Voter {
     }
 
     /// `admits_requester` as in [`Ballot`].
-    pub fn still_counts(&self, requester: Uuid, admits_requester: bool) -> bool {
-        self.can_approve && (self.id != requester || admits_requester)
+    pub fn still_counts(&self, requester: Identity, admits_requester: bool) -> bool {
+        self.can_approve && (!self.identity().overlaps(requester) || admits_requester)
+    }
+
+    fn identity(&self) -> Identity {
+        Identity { principal: self.id, counts_as: self.counts_as }
     }
 
     pub fn answers_for(&self, place: &Place) -> bool {
@@ -96,7 +103,15 @@ pub fn check_attainable(requirements: &[Requirement], requester: &str, admits_re
 impl Ballot<'_> {
     pub async fn cast(&self, database: &mut PgConnection, approver: &Person, approval: &NewApproval) -> Result<Count> {
         self.check(approver, approval)?;
-        let earlier = Voter::of(database, self.subject).await?.into_iter().find(|voter| voter.id == approver.id);
+        let earlier = Voter::of(database, self.subject)
+            .await?
+            .into_iter()
+            .find(|voter| voter.identity().overlaps(approver.identity()));
+        if let Some(Voter { name, .. }) = earlier.as_ref().filter(|voter| voter.id != approver.id) {
+            return Err(Error::forbidden(format!(
+                "{name} has approved, and counts as the same person: {WHOEVER_MADE_IT}"
+            )));
+        }
         // One that has no reason may be given again with one, in case a rule has since come to ask for it.
         let is_repeat =
             earlier.is_some_and(|voter| voter.gave_reason || approval.reason.is_none() || self.closed.is_some());
@@ -107,16 +122,17 @@ impl Ballot<'_> {
         }
         if !is_repeat {
             sqlx::query(
-                "INSERT INTO approvals (subject, principal_id, reason) VALUES ($1, $2, $3)
+                "INSERT INTO approvals (subject, principal_id, reason, counts_as) VALUES ($1, $2, $3, $4)
                  ON CONFLICT (subject, principal_id) DO UPDATE SET reason = $3",
             )
             .bind(self.subject)
             .bind(approver.id)
             .bind(&approval.reason)
+            .bind(approver.counts_as)
             .execute(&mut *database)
             .await?;
-            let is_own = approver.id == self.requested_by;
-            let detail = json!({"plan_digest": self.digest, "reason": approval.reason, "single_operator": is_own});
+            let is_own = approver.identity().overlaps(self.requester);
+            let detail = json!({"plan_digest": self.digest, "reason": approval.reason, "single_operator": is_own, "counts_as": approver.counts_as});
             audit::record(database, &approver.name, [Entry::new("approval.given", self.subject, detail)]).await?;
         }
         let voters = Voter::of(database, self.subject).await?;
@@ -128,7 +144,7 @@ impl Ballot<'_> {
     }
 
     fn counts(&self, voter: &Voter) -> bool {
-        voter.still_counts(self.requested_by, self.admits_requester)
+        voter.still_counts(self.requester, self.admits_requester)
             && self.places.iter().all(|place| voter.answers_for(place))
     }
 
@@ -136,8 +152,15 @@ impl Ballot<'_> {
         let what = self.what;
         approval.reason.as_ref().map(|reason| check_text("reason", reason, 2000)).transpose()?;
         approver.scope.check_covers(what, self.places.iter().map(|place| place.id))?;
-        if approver.id == self.requested_by && !self.admits_requester {
-            return Err(Error::forbidden(format!("a {what} must be approved by someone other than its requester")));
+        if approver.identity().overlaps(self.requester) && !self.admits_requester {
+            let why = if approver.id == self.requester.principal {
+                String::new()
+            } else {
+                format!(", and {WHOEVER_MADE_IT}")
+            };
+            return Err(Error::forbidden(format!(
+                "a {what} must be approved by someone other than its requester{why}"
+            )));
         }
         let own: Vec<_> = self.requirements.iter().filter(|requirement| admits(requirement, &approver.name)).collect();
         if own.is_empty() {

@@ -126,3 +126,12 @@ pub async fn unwatched(database: &mut PgConnection, route: &Route, grace: Durati
     };
     Ok(clusters.into_iter().map(condition).collect())
 }
+
+/// An alert also loses its condition when its cluster leaves the route, or its findings move to another incident.
+pub async fn are_over(database: &mut PgConnection, subjects: &[Uuid]) -> sqlx::Result<bool> {
+    let are_over = sqlx::query_scalar(
+        "SELECT NOT EXISTS (SELECT FROM incidents WHERE id = ANY ($1) AND state <> 'resolved')
+            AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) <> 'live')",
+    );
+    are_over.bind(subjects).fetch_one(database).await
+}

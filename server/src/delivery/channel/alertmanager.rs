@@ -25,7 +25,7 @@ pub async fn send<'n>(
             Some(AlertStatus::Resolved | AlertStatus::Silenced) => now,
             None => now + NEWS_LASTS,
         };
-        // Routes need the severity as a label, so a higher one ends the alert that had the lower.
+        // Routes need the severity as a label, so a change ends the alert that had the old one.
         alerts.extend(notice.previous_severity.map(|severity| alert(receiver, notice, severity, now)));
         alerts.push(alert(receiver, notice, notice.severity, ends_at));
     }
@@ -57,5 +57,6 @@ fn alert(receiver: &Receiver, notice: &Notice, severity: Severity, ends_at: Date
         "annotations": {"summary": notice.title, "description": notice.text.join("\n"), "clusters": notice.clusters.join(", ")},
         "startsAt": notice.since.min(ends_at),
         "endsAt": ends_at,
+        "generatorURL": notice.url.as_deref().unwrap_or_default(),
     })
 }

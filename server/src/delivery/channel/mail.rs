@@ -41,7 +41,12 @@ fn compose(receiver: &Receiver, notice: &Notice, report: Option<Report>) -> anyh
     // A mail program would decode what looks like an encoded word.
     let message = message.subject(format!("[Unstick] {}", headline(notice).replace("=?", "= ?")));
     let text = SinglePart::plain(
-        [headline(notice)].iter().chain(&notice.text).map(|text| format!("{text}\n\n")).collect::<String>(),
+        [headline(notice)]
+            .iter()
+            .chain(&notice.text)
+            .chain(&notice.url)
+            .map(|text| format!("{text}\n\n"))
+            .collect::<String>(),
     );
     let Some(report) = report else { return Ok(message.singlepart(text)?) };
     let mut parts = MultiPart::mixed().singlepart(text);

@@ -1,4 +1,4 @@
-//! An incoming webhook. All text is `plain_text`, in which Slack sees no link, mention or formatting.
+//! An incoming webhook. All but Unstick's own link is `plain_text`, in which Slack sees no link, mention or formatting.
 
 use std::time::Duration;
 
@@ -32,7 +32,12 @@ fn message(notice: &Notice) -> Value {
             length <= LONGEST_MESSAGE
         });
     let header = block("header", escape(&headline, LONGEST_HEADER));
-    let blocks: Vec<Value> = std::iter::once(header).chain(sections.map(|text| block("section", text))).collect();
+    let link =
+        notice.url.as_ref().map(|url| format!("<{}|Open in Unstick>", url.replace('&', "&amp;").replace('*', "%2A")));
+    let link = link.filter(|link| link.len() <= LONGEST_SECTION);
+    let link = link.map(|link| json!({"type": "section", "text": {"type": "mrkdwn", "text": link, "verbatim": true}}));
+    let blocks: Vec<Value> =
+        std::iter::once(header).chain(sections.map(|text| block("section", text))).chain(link).collect();
     json!({"text": escape(&headline, LONGEST_SECTION), "mrkdwn": false, "unfurl_links": false, "blocks": blocks})
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use unstick_analysis::report::trend;
 use unstick_analysis::wording::{count, duration, rounded, some, whole};
 use unstick_core::api::{ExposedTo, RemedyOutcomes, Trend, UpgradeAdvice, VersionSection};
 
-use super::{Block, Table, trend};
+use super::{Block, Table};
 
 const MOST_NAMES: usize = 12;
 
@@ -47,7 +48,7 @@ fn cause(cause @ Trend { now, before }: &Trend) -> Vec<String> {
         or_dash(now.group.cause.as_ref().map(ToString::to_string)),
         whole(now.incidents),
         or_dash(before.as_ref().map(|before| whole(before.incidents))),
-        trend(cause),
+        trend::in_words(cause),
         whole(now.findings),
         or_dash(now.incidents_per_1000.map(rounded)),
         or_dash(now.mean_seconds_to_free.map(duration)),

@@ -1,0 +1,80 @@
+//! The command line as a whole, and what its exit status means.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::{client, explain, fleet, known_issues, output, policy, scan};
+
+const EXIT_STATUSES: &str = "Exit status:
+  0  done
+  1  scan found something, a watched remediation did not succeed, or the answer to a question was no
+  2  an error
+  3  not signed in, or not allowed";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Scan(scan::Arguments),
+    Explain(explain::Arguments),
+    KnownIssues(known_issues::Arguments),
+    #[command(flatten)]
+    Fleet(fleet::Command),
+    #[command(visible_alias = "policies")]
+    Policy(policy::Arguments),
+    /// Print a script that completes commands, as in: source <(unstick completion bash)
+    Completion {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// `name` is how the program was called.
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(name: &'static str) -> ExitCode {
+    unstick_process::install_tls_provider();
+    let arguments = Arguments::from_arg_matches(&Arguments::command().bin_name(name).get_matches());
+    dispatch(arguments.unwrap_or_else(|error| error.exit()).command).await.unwrap_or_else(|error| {
+        let (status, next) = diagnose(&error);
+        eprintln!("unstick: {}", output::plain(&format!("{error:#}")));
+        next.into_iter().for_each(|next| eprintln!("{next}"));
+        ExitCode::from(status)
+    })
+}
+
+async fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Scan(arguments) => scan::run(arguments).await,
+        Command::Explain(arguments) => explain::run(arguments).await,
+        Command::KnownIssues(arguments) => known_issues::run(arguments),
+        Command::Fleet(command) => fleet::run(command).await,
+        Command::Policy(arguments) => policy::run(arguments).await,
+        Command::Completion { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "unstick", &mut script);
+            Ok(output::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)?)
+        }
+    }
+}
+
+/// The exit status, and what to do next.
+fn diagnose(error: &anyhow::Error) -> (u8, Option<&'static str>) {
+    match error.downcast_ref() {
+        Some(client::Error::Refused(problem)) if problem.status == 401 => (3, Some("Sign in with: unstick login")),
+        Some(client::Error::Refused(problem)) if problem.status == 403 => {
+            (3, Some("See who you are with: unstick whoami"))
+        }
+        Some(client::Error::Transport(_)) => {
+            (2, Some("Check the server's URL and your connection. To change it: unstick login URL"))
+        }
+        _ if error.is::<fleet::NotSignedIn>() => (3, Some("Sign in with: unstick login URL")),
+        _ if error.is::<fleet::Declined>() => (1, None),
+        _ => (2, None),
+    }
+}

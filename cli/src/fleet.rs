@@ -1,0 +1,85 @@
+//! The commands that talk to a server.
+
+mod access;
+mod audit;
+mod clusters;
+mod consent;
+mod destinations;
+mod flags;
+mod freezes;
+mod ids;
+mod incidents;
+mod listing;
+mod login;
+mod plans;
+pub mod policies;
+mod remediate;
+mod reports;
+mod versions;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+pub use consent::Declined;
+pub use listing::Listing;
+pub use login::NotSignedIn;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Login(login::Arguments),
+    /// End the saved session, and forget it
+    Logout,
+    /// Show the server, and who you are on it
+    Whoami,
+    #[command(visible_alias = "cluster")]
+    Clusters(clusters::Arguments),
+    #[command(visible_alias = "incident")]
+    Incidents(incidents::Arguments),
+    Findings(incidents::Findings),
+    Stats(versions::Stats),
+    Regressions(versions::Regressions),
+    Advice(versions::Advice),
+    Remediate(remediate::Arguments),
+    #[command(visible_alias = "remediation")]
+    Remediations(plans::Show),
+    Approve(plans::Approve),
+    /// Reject a pending remediation
+    Reject(plans::Withdraw),
+    /// Cancel a remediation, so that no more of its writes begin
+    Cancel(plans::Withdraw),
+    Freeze(freezes::Arguments),
+    #[command(visible_alias = "reports")]
+    Report(reports::Arguments),
+    Audit(audit::Arguments),
+    Principals(access::Principals),
+    Tokens(access::Tokens),
+    Rules(access::Rules),
+    Destinations(destinations::Arguments),
+}
+
+pub async fn run(command: Command) -> Result<ExitCode> {
+    let done = match command {
+        Command::Login(arguments) => login::run(arguments).await,
+        Command::Logout => login::logout().await,
+        Command::Whoami => login::whoami().await,
+        Command::Clusters(arguments) => clusters::run(arguments).await,
+        Command::Incidents(arguments) => incidents::run(arguments).await,
+        Command::Findings(arguments) => incidents::findings(arguments).await,
+        Command::Stats(arguments) => versions::stats(arguments).await,
+        Command::Regressions(arguments) => versions::regressions(arguments).await,
+        Command::Advice(arguments) => versions::advice(arguments).await,
+        Command::Remediate(arguments) => return remediate::run(arguments).await,
+        Command::Remediations(arguments) => return plans::show(arguments).await,
+        Command::Approve(arguments) => return plans::approve(arguments).await,
+        Command::Reject(arguments) => plans::withdraw(arguments, "rejection").await,
+        Command::Cancel(arguments) => plans::withdraw(arguments, "cancellation").await,
+        Command::Freeze(arguments) => freezes::run(arguments).await,
+        Command::Report(arguments) => reports::run(arguments).await,
+        Command::Audit(arguments) => audit::run(arguments).await,
+        Command::Principals(arguments) => access::principals(arguments).await,
+        Command::Tokens(arguments) => access::tokens(arguments).await,
+        Command::Rules(arguments) => access::rules(arguments).await,
+        Command::Destinations(arguments) => destinations::run(arguments).await,
+    };
+    done.map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,133 @@
+//! `unstick clusters`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+use unstick_core::api::{Cluster, NewCluster};
+
+use super::flags::{labels, labels_text};
+use super::listing::{Column, Listing, marked, text};
+use super::login::connect;
+use crate::client::Client;
+use crate::output::{fields, say, since};
+
+/// List clusters, show one, or add one
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A cluster to show in full
+    name: Option<String>,
+    /// Only those with these labels, such as env=prod,region=eu
+    #[arg(short = 'l', long, value_name = "LABELS", value_parser = labels)]
+    selector: Option<BTreeMap<String, String>>,
+    #[arg(long, value_parser = ["new", "live", "blind", "stale"])]
+    state: Option<String>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Add a cluster, and print its collector's token (admin)
+    Add {
+        name: String,
+        /// Such as env=prod,region=eu
+        #[arg(short, long, value_parser = labels)]
+        labels: Option<BTreeMap<String, String>>,
+    },
+    /// Set a cluster's labels with NAME=VALUE, and remove them with NAME- (admin)
+    Label {
+        name: String,
+        #[arg(required = true)]
+        changes: Vec<String>,
+    },
+}
+
+const COLUMNS: &[Column<Cluster>] = &[
+    ("NAME", |one| marked(&one.name, one.simulated)),
+    ("STATE", |one| one.state.to_string()),
+    ("VERSION", |one| text(&one.kubernetes_version)),
+    ("INCIDENTS", |one| one.open_incidents.to_string()),
+    ("WRITES", |one| {
+        if one.frozen.is_some() {
+            "frozen"
+        } else if one.allow.is_empty() {
+            "none"
+        } else {
+            "allowed"
+        }
+        .to_owned()
+    }),
+    ("BLIND SPOTS", |one| one.blind_spots.len().to_string()),
+    ("SEEN~", |one| text(&one.last_seen_at.map(since))),
+    ("+LABELS", |one| labels_text(&one.labels)),
+    ("+ALLOW", |one| one.allow.join(",")),
+];
+
+async fn named(client: &Client, name: &str) -> Result<Cluster> {
+    client
+        .clusters(&[("cluster", name)])
+        .await?
+        .pop()
+        .with_context(|| format!("no cluster is named {name:?}; unstick clusters lists them"))
+}
+
+pub async fn run(Arguments { command, name, selector, state, listing }: Arguments) -> Result<()> {
+    let client = connect()?;
+    match (command, name) {
+        (Some(Command::Add { name, labels }), _) => {
+            let added = client
+                .create_cluster(&NewCluster { name, labels: labels.unwrap_or_default(), simulated: false })
+                .await?;
+            eprintln!("Start its collector with this token, which is shown only now:");
+            eprintln!("  UNSTICK_SERVER_URL={} UNSTICK_TOKEN=... unstick-collector", client.server());
+            say(&added.token)
+        }
+        (Some(Command::Label { name, changes }), _) => {
+            let Cluster { id, labels: mut all, .. } = named(&client, &name).await?;
+            for change in changes {
+                match change.strip_suffix('-').filter(|name| !name.contains('=')) {
+                    Some(name) => drop(all.remove(name)),
+                    None => all.extend(labels(&change).map_err(anyhow::Error::msg)?),
+                }
+            }
+            let cluster: Cluster = client.send(Method::PUT, &format!("clusters/{id}/labels"), &all).await?;
+            say(&format!("{name} is labelled {}", labels_text(&cluster.labels)))
+        }
+        (None, Some(name)) if !listing.watch => {
+            let cluster = named(&client, &name).await?;
+            listing.output.print(&cluster, || describe(&cluster))
+        }
+        (None, name) => {
+            let filters = vec![("cluster", name), ("label", selector.as_ref().map(labels_text)), ("state", state)];
+            listing
+                .show(
+                    &client,
+                    "clusters",
+                    &filters,
+                    COLUMNS,
+                    "No cluster matches. An admin adds one with: unstick clusters add NAME",
+                )
+                .await
+        }
+    }
+}
+
+fn describe(one: &Cluster) -> String {
+    let head = [
+        ("Name", marked(&one.name, one.simulated)),
+        ("State", one.state.to_string()),
+        ("Frozen", text(&one.frozen)),
+        ("Labels", labels_text(&one.labels)),
+        ("Kubernetes", text(&one.kubernetes_version)),
+        ("Collector", text(&one.collector_version)),
+        ("Last seen", text(&one.last_seen_at.map(|time| format!("{} ago", since(time))))),
+        ("Allows", if one.allow.is_empty() { "only reading".to_owned() } else { one.allow.join(", ") }),
+        ("Retention", format!("least age {}", one.retention_min_age)),
+        ("Incidents", format!("{} open", one.open_incidents)),
+    ];
+    fields(head.into_iter().chain(one.blind_spots.iter().map(|spot| ("Blind spot", spot.to_string()))))
+}

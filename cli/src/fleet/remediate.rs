@@ -1,0 +1,125 @@
+//! `unstick remediate`.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use unstick_core::api::{Cover, FindingFilter, FleetFinding, NewRemediation, Page, Rollout};
+use unstick_core::remedy::Remedy;
+use unstick_core::time::Period;
+
+use super::consent::Consent;
+use super::flags::Among;
+use super::ids::{self, short};
+use super::login::connect;
+use super::{incidents, plans};
+use crate::client::Client;
+use crate::output::Format;
+
+/// Request a remedy. Nothing is written until someone else has approved it
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The incidents to free
+    #[arg(required_unless_present = "cause", conflicts_with_all = ["cause", "namespace", "cluster", "selector", "minor", "culprit"])]
+    incidents: Vec<String>,
+    /// In place of incidents: every open finding of this cause
+    #[arg(long)]
+    cause: Option<String>,
+    /// With --cause: only this culprit's, such as webhook/NAME
+    #[arg(long)]
+    culprit: Option<String>,
+    /// With --cause: only in these namespaces, between commas
+    #[arg(short, long, value_delimiter = ',')]
+    namespace: Vec<String>,
+    /// With --cause: only on this version, such as 1.22
+    #[arg(long)]
+    minor: Option<String>,
+    #[command(flatten)]
+    among: Among,
+    /// [default: the only one on offer]
+    #[arg(long)]
+    remedy: Option<String>,
+    /// Why, for the approvers and the audit log
+    #[arg(long, required_unless_present = "dry_run")]
+    reason: Option<String>,
+    /// Leave out the objects that cannot take the remedy, instead of failing
+    #[arg(long)]
+    skip_ineligible: bool,
+    /// How many must be seen free before the waves
+    #[arg(long, value_name = "NUMBER", default_value_t = Rollout::default().canary)]
+    canary: u32,
+    #[arg(long, value_name = "NUMBER", default_value_t = Rollout::default().wave_size)]
+    wave_size: u32,
+    #[arg(long, value_name = "NUMBER", default_value_t = Rollout::default().targets_per_minute)]
+    per_minute: u32,
+    /// With more failures than this, the rest do not run
+    #[arg(long, value_name = "NUMBER", default_value_t = Rollout::default().max_failures)]
+    max_failures: u32,
+    /// Also cover these incidents' new findings for this long, such as 6h
+    #[arg(long, value_name = "TIME", requires = "cover_objects")]
+    cover: Option<Period>,
+    /// The most new findings that the cover frees
+    #[arg(long, value_name = "NUMBER", requires = "cover")]
+    cover_objects: Option<u32>,
+    #[command(flatten)]
+    consent: Consent,
+    /// Wait for approval, and follow it to its end
+    #[arg(short, long)]
+    watch: bool,
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+}
+
+pub async fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { canary, wave_size, per_minute: targets_per_minute, max_failures, output, .. } = arguments;
+    let (client, mut incident_ids) = (connect()?, Vec::new());
+    for id in &arguments.incidents {
+        incident_ids.push(ids::resolve(&client, incidents::LISTS, id).await?);
+    }
+    let filter = arguments.cause.map(|cause| FindingFilter {
+        cause: cause.into(),
+        culprit: arguments.culprit,
+        clusters: arguments.among.selector(),
+        namespaces: arguments.namespace.into_iter().collect(),
+        minor: arguments.minor,
+    });
+    let remedy = match (arguments.remedy, &filter) {
+        (Some(name), _) => name.into(),
+        (None, Some(filter)) => only_remedy(&client, vec![format!("cause={}", filter.cause)]).await?,
+        (None, None) => {
+            only_remedy(&client, incident_ids.iter().map(|id| format!("incident_id={id}")).collect()).await?
+        }
+    };
+    let request = NewRemediation {
+        filter,
+        skip_ineligible: arguments.skip_ineligible,
+        rollout: Rollout { canary, wave_size, targets_per_minute, max_failures },
+        cover: arguments.cover.zip(arguments.cover_objects).map(|(lasts, max_objects)| Cover { lasts, max_objects }),
+        ..NewRemediation::for_incidents(incident_ids, remedy, arguments.reason.as_deref().unwrap_or("a dry run"))
+    };
+    let draft = client.request(&NewRemediation { dry_run: true, ..request.clone() }).await?;
+    eprintln!("{}\n", plans::draft(&draft, output));
+    if !arguments.consent.to(&format!("Request {}", plans::title(&draft)))? {
+        return plans::print_data(&draft, output).map(|()| ExitCode::SUCCESS);
+    }
+    let plan = client.request(&request).await?;
+    if plan.summary.plan_digest != draft.summary.plan_digest {
+        eprintln!("warning: the findings have changed meanwhile, and the plan is now {}", plans::title(&plan));
+    }
+    let id = plan.summary.id;
+    eprintln!("An approver can run: unstick approve {}\nor open: {}/ui/remediations/{id}", short(id), client.server());
+    plans::conclude(&client, plan, arguments.watch, output).await
+}
+
+async fn only_remedy(client: &Client, queries: Vec<String>) -> Result<Remedy> {
+    let mut offered = BTreeSet::new();
+    for query in queries {
+        let findings: Page<FleetFinding> = client.get(&format!("findings?state=open&{query}")).await?;
+        offered.extend(findings.items.into_iter().flat_map(|found| found.finding.remedies).map(|offer| offer.remedy));
+    }
+    match Vec::from_iter(offered).as_slice() {
+        [only] => Ok(only.clone()),
+        [] => bail!("no open finding there offers a remedy; unstick incidents ID has the advice"),
+        several => bail!("choose with --remedy: {}", Vec::from_iter(several.iter().map(Remedy::as_str)).join(" or ")),
+    }
+}

@@ -1,0 +1,160 @@
+//! `unstick stats`, `unstick regressions` and `unstick advice`.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use reqwest::Method;
+use unstick_core::api::{self, Regression, Stat, UpgradeAdvice, UpgradeTarget, Verdict};
+
+use super::flags::{Where, labels_text};
+use super::listing::{Column, Filters, Listing, marked, table, text};
+use super::login::connect;
+use crate::client::fetch;
+use crate::output::{Format, age, plain};
+
+#[derive(clap::Args)]
+struct Range {
+    /// A time in RFC 3339, a date, or a time ago such as 7d
+    #[arg(long)]
+    since: Option<String>,
+    /// As --since [default: now]
+    #[arg(long)]
+    until: Option<String>,
+    #[command(flatten)]
+    place: Where,
+}
+
+impl Range {
+    fn filters(self, more: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Filters {
+        [("since", self.since), ("until", self.until)].into_iter().chain(self.place.filters()).chain(more).collect()
+    }
+}
+
+/// Count incidents and their rates, over the last 30 days
+#[derive(clap::Args)]
+pub struct Stats {
+    /// Any of cause, minor, patch, version, distribution, kubelet, runtime, cluster, label:NAME, known_issue and day
+    #[arg(long, visible_alias = "by", value_name = "NAMES", default_value = "cause,minor")]
+    group_by: String,
+    #[arg(long)]
+    cause: Option<String>,
+    #[command(flatten)]
+    range: Range,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+const GROUPS: [Column<Stat>; 11] = [
+    ("CAUSE", |stat| text(&stat.group.cause)),
+    ("MINOR", |stat| text(&stat.group.minor)),
+    ("PATCH", |stat| text(&stat.group.patch)),
+    ("VERSION", |stat| text(&stat.group.version)),
+    ("DISTRIBUTION", |stat| text(&stat.group.distribution)),
+    ("KUBELET", |stat| text(&stat.group.kubelet)),
+    ("RUNTIME", |stat| text(&stat.group.runtime)),
+    ("CLUSTER", |stat| text(&stat.group.cluster)),
+    ("LABEL", |stat| labels_text(&stat.group.labels)),
+    ("KNOWN_ISSUE", |stat| text(&stat.group.known_issue)),
+    ("DAY", |stat| text(&stat.group.day)),
+];
+
+const COUNTS: [Column<Stat>; 8] = [
+    ("INCIDENTS", |stat| stat.incidents.to_string()),
+    ("FINDINGS", |stat| stat.findings.to_string()),
+    ("CLUSTERS", |stat| marked(&stat.clusters.to_string(), stat.simulated)),
+    ("PER 1000 PODS~", |stat| text(&stat.incidents_per_1000.map(|rate| format!("{rate:.3}")))),
+    ("TO FREE", |stat| text(&stat.mean_seconds_to_free.map(|seconds| age(TimeDelta::seconds(seconds))))),
+    ("+OPEN", |stat| stat.open_findings.to_string()),
+    ("+STUCK~", |stat| age(TimeDelta::seconds(stat.seconds_stuck))),
+    ("+WATCHED~", |stat| age(TimeDelta::seconds(stat.exposure.seconds_observed))),
+];
+
+pub async fn stats(Stats { group_by, cause, range, listing }: Stats) -> Result<()> {
+    let asked: Vec<String> =
+        group_by.split(',').map(|name| name.trim().split(':').next().unwrap_or_default().to_uppercase()).collect();
+    let columns =
+        Vec::from_iter(GROUPS.into_iter().filter(|(head, _)| asked.iter().any(|name| name == head)).chain(COUNTS));
+    let filters = range.filters([("group_by", Some(group_by)), ("cause", cause)]);
+    listing.show(&connect()?, "stats", &filters, &columns, "Nothing was found in this time. Try --since 90d.").await
+}
+
+/// Show the causes that are really more frequent on one version, over the last 90 days
+#[derive(clap::Args)]
+pub struct Regressions {
+    #[arg(long, default_value = "minor", value_parser = ["minor", "patch", "runtime"])]
+    by: String,
+    #[command(flatten)]
+    range: Range,
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+}
+
+const REGRESSIONS: &[Column<Regression>] = &[
+    ("VERSION", |found| marked(&format!("{} {}", found.component, found.version), found.simulated)),
+    ("CAUSE", |found| found.cause.to_string()),
+    ("TIMES", |found| format!("{:.1}", found.ratio)),
+    ("95%", |found| format!("{:.1}-{:.1}", found.interval[0], found.interval[1])),
+    ("CLUSTERS", |found| {
+        found.cluster.clone().unwrap_or_else(|| format!("{}/{}", found.clusters, found.on_version.clusters))
+    }),
+    ("+P", |found| format!("{:.4}", found.p_value)),
+    ("KNOWN ISSUE", |found| found.known_issues.first().map_or(&found.explanation, |issue| &issue.id).clone()),
+    ("FIXED IN", |found| found.known_issues.first().map(|issue| text(&issue.upgrade_to)).unwrap_or_default()),
+];
+
+pub async fn regressions(Regressions { by, range, output }: Regressions) -> Result<()> {
+    let filters = range.filters([("by", Some(by)), ("limit", Some("1000".to_owned()))]);
+    let found: api::Regressions = fetch(connect()?.call(Method::GET, "regressions").query(&filters)).await?;
+    output.print(&found, || {
+        let items = &found.page.items;
+        let confounded = items.iter().filter_map(|found| {
+            Some(format!("{} cannot be told from {}", found.version, found.confounded_with.as_ref()?))
+        });
+        let unclear = found
+            .versions
+            .iter()
+            .filter(|version| matches!(version.verdict, Verdict::TooLittleData | Verdict::OneCulprit));
+        let notes = confounded.chain(unclear.map(|version| format!("{}: {}", version.version, version.summary)));
+        let head = match (items.is_empty(), found.versions.is_empty()) {
+            (false, _) => table(output, REGRESSIONS, items),
+            (true, false) => "No regression was found.".to_owned(),
+            (true, true) => "Too little data: no cluster was watched in this time.".to_owned(),
+        };
+        Vec::from_iter([head].into_iter().chain(notes.map(|note| plain(&note)))).join("\n")
+    })
+}
+
+/// Show what each cluster or version should upgrade to
+#[derive(clap::Args)]
+pub struct Advice {
+    #[arg(long, default_value = "cluster", value_parser = ["cluster", "minor", "patch"])]
+    by: String,
+    #[command(flatten)]
+    place: Where,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+fn target(target: &Option<UpgradeTarget>) -> String {
+    text(
+        &target
+            .as_ref()
+            .map(|target| format!("{} (fixes {}, brings {})", target.version, target.fixes.len(), target.brings.len())),
+    )
+}
+
+const ADVICE: &[Column<UpgradeAdvice>] = &[
+    ("FOR", |one| marked(&one.cluster.clone().unwrap_or_else(|| format!("{} clusters", one.clusters)), one.simulated)),
+    ("VERSION", |one| one.version.clone()),
+    ("END OF LIFE", |one| text(&one.support.end_of_life)),
+    ("ISSUES HIT", |one| {
+        format!("{}/{}", one.exposed_to.iter().filter(|issue| issue.findings > 0).count(), one.exposed_to.len())
+    }),
+    ("PATCH", |one| target(&one.lowest_patch)),
+    ("SUPPORTED MINOR", |one| target(&one.lowest_supported_minor)),
+    ("+SUMMARY", |one| one.summary.clone()),
+];
+
+pub async fn advice(Advice { by, place, listing }: Advice) -> Result<()> {
+    let filters = place.filters().into_iter().chain([("by", Some(by))]).collect();
+    listing.show(&connect()?, "upgrade-advice", &filters, ADVICE, "No cluster has reported its version yet.").await
+}

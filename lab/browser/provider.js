@@ -1,0 +1,50 @@
+// An OpenID Connect provider that shares no code with Unstick. It signs in whoever gives a name.
+// A name is PERSON+GROUP+GROUP, and three people get an ID token that is wrong in one way.
+
+import { text } from "node:stream/consumers";
+import { SignJWT, decodeJwt, exportJWK, generateKeyPair } from "jose";
+import Provider from "oidc-provider";
+
+const { ISSUER, UNSTICK_URL } = process.env;
+const key = await generateKeyPair("RS256", { extractable: true });
+const otherKey = await generateKeyPair("RS256");
+const groups = new Map();
+const FAULTS = {
+  "wrong-audience": { aud: "another-client" },
+  expired: { exp: Math.floor(Date.now() / 1000) - 60 },
+  forged: {},
+};
+
+const provider = new Provider(ISSUER, {
+  clients: [{ client_id: "unstick", client_secret: "MARKER", redirect_uris: [`${UNSTICK_URL}/auth/callback`] }],
+  jwks: { keys: [{ ...(await exportJWK(key.privateKey)), kid: "key" }] },
+  pkce: { required: () => true },
+  claims: { email: ["email", "email_verified"], profile: ["groups"] },
+  features: { devInteractions: { enabled: false } },
+  findAccount: (_, sub) => ({
+    accountId: sub,
+    claims: () => ({ sub, email: `${sub}@example.com`, email_verified: sub !== "unverified", groups: groups.get(sub) }),
+  }),
+});
+
+provider.use(async (context, next) => {
+  if (!context.path.startsWith("/interaction/")) {
+    await next();
+    const claims = context.body?.id_token && decodeJwt(context.body.id_token);
+    if (claims && claims.sub in FAULTS) {
+      const token = new SignJWT({ ...claims, ...FAULTS[claims.sub] }).setProtectedHeader({ alg: "RS256", kid: "key" });
+      context.body.id_token = await token.sign((claims.sub === "forged" ? otherKey : key).privateKey);
+    }
+  } else if (context.method === "GET") {
+    context.body = '<!doctype html><form method="post"><input name="name" aria-label="Name"></form>';
+  } else {
+    const [accountId, ...own] = new URLSearchParams(await text(context.req)).get("name").split("+");
+    groups.set(accountId, own);
+    const grant = new provider.Grant({ accountId, clientId: "unstick" });
+    grant.addOIDCScope("openid email profile");
+    const result = { login: { accountId }, consent: { grantId: await grant.save() } };
+    context.redirect(await provider.interactionResult(context.req, context.res, result));
+  }
+});
+
+provider.listen(new URL(ISSUER).port, "127.0.0.1", () => console.log("listening"));

@@ -1,0 +1,102 @@
+//! The console in a real Chromium, with an independent identity provider. The steps are in `lab/browser`.
+
+use std::path::Path;
+
+use serde_json::json;
+use tokio::process::Command;
+use unstick_core::cause::Cause;
+use unstick_lab::process::{Process, free_port};
+use unstick_lab::product::{Server, Settings};
+use unstick_lab::stage::Scene;
+use unstick_lab::webhook::Webhooks;
+use unstick_process::tether::Signal;
+
+use crate::support::{Desk, Fleet, HOSTILE, Inbox, Puppet, fresh, run_sql};
+
+const GROUPS: &str = r#"[{"group": "everyone", "role": "viewer"}, {"group": "sre", "role": "approver"},
+    {"group": "dev", "role": "operator", "clusters": {"labels": {"env": "dev"}}}, {"group": "platform", "role": "admin"}]"#;
+
+fn node(script: &str, server: &Server, variables: Settings<'_>) -> Command {
+    let mut node = Command::new("node");
+    node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("browser").join(script)).kill_on_drop(true);
+    node.env("UNSTICK_URL", &server.url).env("ADMIN_TOKEN", &server.admin_token).envs(variables.iter().copied());
+    node
+}
+
+async fn run(script: &str, server: &Server, variables: Settings<'_>) {
+    let output = node(script, server, variables).output().await.expect("Node.js is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// Starts a provider, and the server again with it. Returns the provider and its URL.
+async fn with_sign_on(server: &mut Server) -> (Process, String) {
+    let (issuer, url, log) =
+        (format!("http://127.0.0.1:{}", free_port()), server.url.clone(), server.folder.path("provider.log"));
+    let mut provider =
+        Process::spawn(&mut node("provider.js", server, &[("ISSUER", &issuer)]), &log, Signal::SIGTERM).unwrap();
+    provider
+        .until_ready("the provider listens", async || Ok(std::fs::read_to_string(&log)?.contains("listening")))
+        .await
+        .unwrap();
+    server.process.end_with(Signal::SIGTERM);
+    let client = [
+        ("UNSTICK_OIDC_CLIENT_ID", "unstick"),
+        ("UNSTICK_OIDC_CLIENT_SECRET", "MARKER"),
+        ("UNSTICK_OIDC_GROUPS", GROUPS),
+    ];
+    server
+        .start_again(&[&client[..], &[("UNSTICK_OIDC_ISSUER", &issuer), ("UNSTICK_PUBLIC_URL", &url)]].concat())
+        .await
+        .unwrap();
+    (provider, issuer)
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium, Node.js and npm ci, which .ci/run sees to"]
+async fn an_alerts_link_leads_to_a_fix_that_someone_else_approves() {
+    let mut fleet = Fleet::start("1.30.3", &[]).await;
+    let (_provider, issuer) = with_sign_on(&mut fleet.server).await;
+    let (mut inbox, webhooks) = (Inbox::open(), Webhooks::start().unwrap());
+    let scene = Scene::phase_flip(&fleet.plane.api, "flip", &webhooks).await.unwrap();
+    fleet.found(&scene, Cause::PodPhaseFlip).await;
+    fleet.server.admin.post::<serde_json::Value>("destinations", &inbox.destination("pager", json!({}))).await.unwrap();
+    let link = inbox.next().await.url.unwrap();
+    run("journey.js", &fleet.server, &[("ISSUER", &issuer), ("ALERT_URL", &link)]).await;
+    scene.until_job_is("Complete").await.unwrap();
+    assert_eq!(fleet.runs(&scene), 1);
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium, Node.js and npm ci, which .ci/run sees to"]
+async fn sign_on_refuses_what_is_wrong_and_makes_one_principal_of_a_person() {
+    let mut server = Server::start(&[]).await.unwrap();
+    let (_provider, issuer) = with_sign_on(&mut server).await;
+    run("sign-on.js", &server, &[("ISSUER", &issuer)]).await;
+    let log = server.process.log();
+    for cause in ["nonce mismatch", "Invalid audiences", "Expired", "Signature verification failed"] {
+        assert!(log.contains(cause) && !log.contains("MARKER"), "{cause}: {log}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium, Node.js and npm ci, which .ci/run sees to"]
+async fn every_page_is_accessible_and_keeps_markup_as_text() {
+    let (desk, inbox) = (Desk::open(&[]).await, Inbox::open());
+    run_sql(
+        &desk.server,
+        "INSERT INTO clusters (id, name, labels, simulated) SELECT gen_random_uuid(), 'cluster-' || n, '{}', false FROM generate_series(1, 5000) n",
+    )
+    .await;
+    let finding = |number: usize| {
+        let object = json!({"kind": "Pod", "namespace": "batch", "name": format!("{HOSTILE}{number}"), "uid": number.to_string()});
+        let (evidence, waiting) = (json!([{"object": HOSTILE, "field": HOSTILE, "fact": HOSTILE}]), json!([object]));
+        let advice =
+            json!({"summary": HOSTILE, "fix": HOSTILE, "commands": [HOSTILE], "avoid": HOSTILE, "exception": HOSTILE});
+        fresh(
+            "",
+            json!({"object": object, "culprit": HOSTILE, "evidence": evidence, "waiting": waiting, "advice": advice}),
+        )
+    };
+    Puppet::enrol(&desk.server, HOSTILE).await.send(&Vec::from_iter((0..120).map(finding))).await;
+    run("pages.js", &desk.server, &[("HOSTILE", HOSTILE), ("INBOX_URL", &inbox.url)]).await;
+}

@@ -1,0 +1,206 @@
+//! The fleet commands, as people type them.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use unstick_core::cause::Cause;
+use unstick_lab::process::{Process, Scratch};
+use unstick_lab::product::{Programs, Server};
+use unstick_lab::stage::Scene;
+use unstick_lab::wait::until_true;
+use unstick_process::tether::Signal;
+
+use crate::support::{Desk, Fleet, Inbox, fresh};
+
+/// One person's machine.
+struct Shell(Scratch);
+
+impl Shell {
+    async fn signed_in(server: &Server, token: &str) -> Self {
+        let shell = Self(Scratch::new("shell").unwrap());
+        assert!(shell.exits(3, "incidents").await.contains("unstick login"));
+        assert!(shell.piping(0, &format!("login {}/ui/account", server.url), token).await.contains("Signed in"));
+        shell
+    }
+
+    async fn command(&self, line: &str) -> Command {
+        let mut command = Programs::dev().await.unwrap().command("unstick");
+        command.env("XDG_CONFIG_HOME", self.0.path("")).args(line.split(' '));
+        command
+    }
+
+    /// Returns standard error, and then standard output.
+    async fn piping(&self, status: i32, line: &str, input: &str) -> String {
+        let mut child = self
+            .command(line)
+            .await
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        drop(child.stdin.take().unwrap().write_all(input.as_bytes()).await);
+        let output = child.wait_with_output().await.unwrap();
+        let text = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        assert!(
+            output.status.code() == Some(status) && !text.contains('\u{1b}'),
+            "unstick {line}: {}\n{text}",
+            output.status
+        );
+        text
+    }
+
+    async fn exits(&self, status: i32, line: &str) -> String {
+        self.piping(status, line, "").await
+    }
+
+    async fn says(&self, line: &str, words: &str) -> String {
+        let text = self.exits(0, line).await;
+        assert!(text.contains(words), "unstick {line} does not say {words:?}:\n{text}");
+        text
+    }
+
+    /// The first cell of a table.
+    async fn first(&self, line: &str) -> String {
+        self.exits(0, line).await.lines().nth(1).unwrap().split(' ').next().unwrap().to_owned()
+    }
+
+    async fn adds(&self, server: &Server, name: &str, role: &str) -> Self {
+        Self::signed_in(
+            server,
+            self.exits(0, &format!("principals add {name} --role {role}")).await.lines().last().unwrap(),
+        )
+        .await
+    }
+}
+
+#[tokio::test]
+async fn one_person_requests_and_another_approves_with_no_other_tool() {
+    let fleet = Fleet::start("1.34.3", &[]).await;
+    let admin = Shell::signed_in(&fleet.server, &fleet.server.admin_token).await;
+    assert_eq!(std::fs::metadata(admin.0.path("unstick/login.json")).unwrap().permissions().mode() & 0o777, 0o600);
+    let (on_call, reviewer) = (
+        admin.adds(&fleet.server, "on-call", "operator").await,
+        admin.adds(&fleet.server, "reviewer", "approver").await,
+    );
+    let watch =
+        Process::spawn(&mut on_call.command("incidents --watch").await, &on_call.0.path("watch"), Signal::SIGTERM)
+            .unwrap();
+    let scene = Scene::stalled_kubelet(&fleet.plane.api, "batch").await.unwrap();
+    fleet.found(&scene, Cause::KubeletTerminationStalled).await;
+    until_true("the watch has shown it", async || Ok(watch.log().contains(" open "))).await.unwrap();
+    several_contexts_are_scanned_at_once_also_as_a_kubectl_plugin(&fleet).await;
+
+    on_call.says("incidents -n other", "No incident matches").await;
+    let incident = on_call.first("incidents -n batch").await;
+    on_call
+        .says(
+            &format!("incidents {incident}"),
+            &format!("Next: unstick remediate {incident} --remedy force-delete-pod"),
+        )
+        .await;
+    on_call.says(&format!("remediate {incident} --dry-run"), "delete with no grace period").await;
+    assert!(on_call.exits(2, &format!("remediate {incident} --reason stuck")).await.contains("pass --yes"));
+    on_call.says("remediations", "No remediation matches").await;
+    on_call.says(&format!("remediate {incident} --reason stuck --yes"), "unstick approve").await;
+
+    let plan = reviewer.first("remediations --state pending").await;
+    assert!(on_call.exits(3, &format!("approve {plan} --yes")).await.contains("needs the role approver"));
+    reviewer.says(&format!("approve {plan} --dry-run"), "Requested by: on-call: stuck").await;
+    assert_eq!(fleet.writes(), [""; 0]);
+    reviewer.says(&format!("approve {plan} --yes --watch"), "succeeded: 1 freed").await;
+    scene.until_gone(&scene.pod).await.unwrap();
+    until_true("the watch has seen it resolve", async || Ok(watch.log().contains(" resolved "))).await.unwrap();
+    assert_eq!(watch.log().matches("kubelet-termination-stalled").count(), 2, "{}", watch.log());
+    let as_yaml: Value =
+        serde_saphyr::from_str(&reviewer.exits(0, &format!("remediations {plan} -o yaml")).await).unwrap();
+    assert_eq!(
+        as_yaml,
+        serde_json::from_str::<Value>(&reviewer.exits(0, &format!("remediations {plan} -o json")).await).unwrap()
+    );
+}
+
+async fn several_contexts_are_scanned_at_once_also_as_a_kubectl_plugin(fleet: &Fleet) {
+    let mut kubeconfig: Value =
+        serde_json::from_slice(&std::fs::read(fleet.plane.collector_kubeconfig()).unwrap()).unwrap();
+    let context = kubeconfig["contexts"][0]["context"].take();
+    kubeconfig["contexts"] = json!([{"name": "one", "context": context}, {"name": "two", "context": context}]);
+    let kubeconfig = fleet.server.folder.write("kubeconfig", kubeconfig).unwrap();
+    let programs = Programs::dev().await.unwrap().path("kubectl-unstick").parent().unwrap();
+    for (contexts, status) in [("--all-contexts", 1), ("--context=one,missing,two", 2)] {
+        let mut scan = Command::new(fleet.plane.kubectl_path());
+        scan.env("PATH", programs).env("KUBECONFIG", &kubeconfig).args([
+            "unstick",
+            "scan",
+            contexts,
+            "--stuck-after=3s",
+            "-ojson",
+        ]);
+        let output = scan.output().await.unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        let found = Vec::from_iter(report["findings"].as_array().unwrap().iter().map(|finding| &finding["context"]));
+        assert_eq!((json!(found), output.status.code()), (json!(["one", "two"]), Some(status)));
+    }
+}
+
+#[tokio::test]
+async fn an_admin_needs_no_other_tool_either() {
+    let (mut desk, mut inbox) = (Desk::open(&[]).await, Inbox::open());
+    let admin = Shell::signed_in(&desk.server, &desk.server.admin_token).await;
+    let reviewer = admin.adds(&desk.server, "reviewer", "approver").await;
+    desk.puppet.send(&[fresh("pod", json!({"culprit": "clears\u{1b}[2J"}))]).await;
+    let incident = admin.first("incidents").await;
+    let destination = admin.0.write("hook.json", inbox.destination("hook", json!({"topics": ["report"]}))).unwrap();
+    for (line, words) in [
+        ("clusters add edge -l env=prod", "unstick_"),
+        ("clusters label edge env- tier=1", "edge is labelled tier=1"),
+        ("clusters -l tier=1 -o wide", "tier=1"),
+        ("clusters a", "v1.22.4"),
+        ("findings -A", "pod/pod"),
+        (&format!("incidents silence {incident} 4h"), "silenced for 4h"),
+        ("stats --by minor,label:tier", "1.22"),
+        ("regressions", "Too little data"),
+        ("advice", "1.22.10"),
+        ("freeze -l tier=1 --reason release --dry-run", "It would: Freeze tier=1"),
+        ("freeze list", "Nothing is frozen"),
+        ("freeze -l tier=1 --reason release --for 4h --yes", "Frozen: tier=1"),
+        ("rules add edge --quorum 2 -l tier=1", "is in force"),
+        ("rules", "tier=1"),
+        (&format!("destinations apply -f {}", destination.display()), "hook is set"),
+        (&format!("destinations apply -f {}", destination.display()), "hook is set"),
+        ("destinations test hook", "has taken the test notice"),
+        ("report schedule weekly --cron @weekly", "first runs at"),
+        ("report run weekly", "## What needs doing"),
+        ("report unschedule weekly -y", "runs no more"),
+        ("remediate --cause job-finalizer-leaked -n batch --reason all -y", "is pending"),
+        ("audit --action freeze --since 1h --export csv", "freeze.created"),
+        ("completion bash", "remediate"),
+    ] {
+        admin.says(line, words).await;
+    }
+    assert_eq!([inbox.next().await.title, inbox.next().await.title], ["A test of Unstick", "Report: weekly"]);
+    reviewer.says(&format!("freeze lift {} --reason done -y", reviewer.first("freeze list").await), "is lifted").await;
+    reviewer.says(&format!("report get {} -o csv", reviewer.first("report").await), "v1.22,all,1").await;
+    let plan = reviewer.first("remediations").await;
+    reviewer.says(&format!("reject {plan} --reason no -y"), "is rejected").await;
+    reviewer.exits(1, &format!("remediations {plan} --watch")).await;
+
+    let imported = admin.exits(0, "policy import --cluster a --legacy-mode=false").await;
+    admin.piping(0, "policy request -f - -y", &imported[imported.find("{\n").unwrap()..]).await;
+    reviewer.says("policy approve cleanup -y", "Policy cleanup is active").await;
+    admin.says("policy cleanup", "UNSTICK_RETENTION_MIN_AGE is never").await;
+    admin.says("principals set reviewer --disabled true", "disabled").await;
+    assert!(reviewer.exits(3, "whoami").await.contains("the principal is disabled"));
+
+    let mut elsewhere = admin.command("whoami").await;
+    assert_eq!(
+        elsewhere.env("UNSTICK_SERVER_URL", &inbox.url).output().await.unwrap().status.code(),
+        Some(3),
+        "the token stays home"
+    );
+    admin.says("logout", "Signed out").await;
+    admin.exits(3, "clusters").await;
+}

@@ -1,0 +1,67 @@
+// The REST API, called with the session's cookie.
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
+
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} detail
+   */
+  constructor(status, detail) {
+    super(detail.charAt(0).toUpperCase() + detail.slice(1));
+    this.status = status;
+  }
+}
+
+/**
+ * Leaves out what is empty.
+ * @param {string} path
+ * @param {Query} query
+ */
+export function withQuery(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return text ? `${path}?${text}` : path;
+}
+
+/**
+ * @param {string} method
+ * @param {string} path Under `/api/v1`, unless it begins with a slash.
+ * @param {unknown} [body]
+ * @returns {Promise<any>}
+ */
+export async function send(method, path, body) {
+  const response = await fetch(path.startsWith("/") ? path : `/api/v1/${path}`, {
+    method,
+    headers: { "content-type": "application/json", "unstick-console": "1" },
+    body: body === undefined ? null : JSON.stringify(body),
+  }).catch(() => {
+    throw new Refusal(0, "the server did not answer; check your connection, and try again");
+  });
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Refusal(response.status, answer?.detail ?? `the server answered ${response.status}`);
+  return answer;
+}
+
+/**
+ * @template {keyof Answers} P
+ * @param {P} path
+ * @param {Query} [query]
+ * @returns {Promise<Answers[P]>}
+ */
+export const get = (path, query) => send("GET", withQuery(path, query));
+
+/**
+ * @template {Extract<keyof Answers, `${string}{id}${string}`>} P
+ * @param {P} path
+ * @param {string} id
+ * @param {Query} [query]
+ * @returns {Promise<Answers[P]>}
+ */
+export const getOne = (path, id, query) => send("GET", withQuery(path.replace("{id}", encodeURIComponent(id)), query));
+
+/**
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export const post = (path, body = {}) => send("POST", path, body);

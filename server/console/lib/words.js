@@ -1,0 +1,100 @@
+// Values as a person reads and writes them.
+
+import { h } from "./dom.js";
+
+/** What each cause is, in a few words. */
+export const CAUSES = new Map([
+  ["job-finalizer-leaked", "Leaked Job finalizer"],
+  ["admission-blocked", "Blocked by admission"],
+  ["pod-phase-flip", "Pod changed its outcome"],
+  ["kubelet-termination-stalled", "Kubelet never finished"],
+  ["container-kill-failing", "Container will not stop"],
+  ["volume-teardown-stalled", "Volume will not release"],
+  ["node-unreachable", "Node unreachable"],
+  ["node-gone", "Node gone"],
+  ["foreign-finalizer", "Held by another finalizer"],
+  ["foreground-deletion-stalled", "Deletion stalled"],
+  ["sidecar-blocks-completion", "Sidecar will not exit"],
+  ["pod-unschedulable", "No Node fits"],
+  ["pod-cannot-start", "Pod cannot start"],
+  ["pod-crash-looping", "Crash loop"],
+  ["pod-creation-refused", "Pod creation refused"],
+  ["job-controller-stalled", "Job controller stalled"],
+  ["cronjob-blocked", "CronJob blocked"],
+  ["finished-pod-holds-claim", "Finished Pod holds a claim"],
+  ["finished-not-cleaned", "Finished Jobs left over"],
+  ["unexplained", "Unexplained"],
+]);
+
+/** @param {string} cause */
+export const causeName = (cause) => CAUSES.get(cause) ?? cause;
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export const count = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+
+/** @param {number} number */
+export const rounded = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string | null | undefined} stamp */
+export function when(stamp) {
+  if (!stamp) return "never";
+  const date = new Date(stamp);
+  const seconds = Math.abs(Date.now() - date.getTime()) / 1000;
+  /** @type {[number, string]} */
+  const [size, unit] = seconds < 5400 ? [60, "min"] : seconds < 172800 ? [3600, "h"] : [86400, "days"];
+  const length = `${Math.max(1, Math.round(seconds / size))} ${unit}`;
+  const text = seconds < 45 ? "just now" : date.getTime() < Date.now() ? `${length} ago` : `in ${length}`;
+  return h("time", { datetime: stamp, title: date.toLocaleString() }, text);
+}
+
+/** @param {number} hours */
+export const inHours = (hours) => new Date(Date.now() + hours * 3600_000).toISOString();
+
+/** @param {Api["ObjectRef"]} object */
+export const objectName = ({ kind, namespace, name }) => `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+
+/** @param {Record<string, string> | undefined} labels */
+export const labelText = (labels = {}) =>
+  Object.entries(labels)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(", ");
+
+/** @param {string} text */
+export const list = (text = "") =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+/** @param {string} text */
+export function parseLabels(text = "") {
+  const wrong = list(text).find((item) => !item.includes("="));
+  if (wrong) throw new Error(`"${wrong}" is not a label such as env=prod`);
+  return Object.fromEntries(list(text).map((item) => item.split(/=(.*)/s, 2).map((part) => part.trim())));
+}
+
+/** @param {Api["ClusterSelector"] | undefined} selector */
+export const selectorText = (selector) =>
+  [selector?.names?.join(", "), labelText(selector?.labels)].filter(Boolean).join(", ") || "all clusters";
+
+/**
+ * Names and labels between commas. Nothing is the whole fleet.
+ * @param {string} text
+ * @returns {Api["ClusterSelector"]}
+ */
+export function parseSelector(text = "") {
+  const names = list(text).filter((item) => !item.includes("="));
+  const labels = parseLabels(
+    list(text)
+      .filter((item) => item.includes("="))
+      .join(","),
+  );
+  return names.length > 0 ? { names, labels } : { labels };
+}

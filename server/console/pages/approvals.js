@@ -1,0 +1,103 @@
+// The inbox, freezes, and every remediation so far.
+
+import { get, post } from "../lib/api.js";
+import { choice, clustersField, field, filters, form } from "../lib/forms.js";
+import { PAGE_SIZE, listQuery, query } from "../lib/navigation.js";
+import { badge, below, folded, link, pager, section, soft, table } from "../lib/parts.js";
+import { withdrawal } from "../lib/review.js";
+import { count, inHours, parseSelector, selectorText, when } from "../lib/words.js";
+import { policyTable } from "./policies.js";
+
+/** @param {Api["RemediationSummary"]} plan */
+export const targetCount = (plan) => Object.values(plan.progress).reduce((sum, number) => sum + number, 0);
+
+/** @type {Record<string, (plan: Api["RemediationSummary"]) => import("../lib/dom.js").Child>} */
+const COLUMNS = {
+  Remedy: (plan) => [
+    link(`remediations/${plan.id}`, `${plan.remedy} on ${count(targetCount(plan), "object")}`),
+    below(plan.reason),
+  ],
+  State: ({ state, approvals, approvals_needed }) => [
+    badge(state),
+    state === "pending" && below(`${approvals.length} of ${approvals_needed} approvals`),
+  ],
+  Risk: ({ risk }) => badge(risk),
+  Requested: ({ requested_at, requested_by, unattended }) => [
+    when(requested_at),
+    below(unattended ? "by a policy" : `by ${requested_by}`),
+  ],
+};
+
+/**
+ * @param {Api["Freeze"][]} active
+ * @param {import("../lib/parts.js").Visit} visit
+ */
+function freezes(active, { may }) {
+  /** @type {[string, string][]} */
+  const lengths = [
+    ["", "until it is lifted"],
+    ["4", "4 hours"],
+    ["24", "1 day"],
+    ["72", "3 days"],
+  ];
+  const freeze = form(
+    [field("Reason", "reason", { required: true }), clustersField(), choice("Lasts", "hours", lengths)],
+    {
+      async Freeze({ reason, clusters, hours }) {
+        await post("freezes", {
+          reason,
+          clusters: parseSelector(clusters),
+          until: hours ? inHours(Number(hours)) : null,
+        });
+      },
+    },
+  );
+  return section(
+    "Freezes",
+    table(
+      active,
+      {
+        Frozen: ({ clusters, reason, created_by }) => [selectorText(clusters), below(`${created_by}: ${reason}`)],
+        Ends: ({ until }) => (until ? when(until) : "when it is lifted"),
+        Lift: ({ id }) =>
+          may("approver") ? folded("Lift it", withdrawal(`freezes/${id}/lifting`, "Lift")) : soft("an approver can"),
+      },
+      "Nothing is frozen. A freeze stops every write, approved ones too.",
+    ),
+    may("operator") && folded("Freeze writes", freeze),
+  );
+}
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function approvals(visit) {
+  const [pending, policies, stopped, frozen, all] = await Promise.all([
+    get("remediations", { state: "pending", limit: PAGE_SIZE, cursor: query().inbox }),
+    get("policies", { state: "pending" }),
+    get("policies", { state: "stopped" }),
+    get("freezes", { active: true }),
+    get("remediations", listQuery("state", "cluster", "incident_id", "policy_id")),
+  ]);
+  const waiting = [...policies.items, ...stopped.items];
+  const states = ["pending", "approved", "running", "succeeded", "failed", "rejected", "expired", "cancelled"];
+  const body = [
+    section(
+      "Waiting for approval",
+      (waiting.length === 0 || pending.items.length > 0) &&
+        table(pending.items, COLUMNS, [
+          "Nothing waits. A remedy is requested from its ",
+          link("incidents", "incident"),
+          ".",
+        ]),
+      pager(pending.next, "inbox"),
+      waiting.length > 0 && policyTable(waiting),
+    ),
+    freezes(frozen.items, visit),
+    section(
+      query().incident_id || query().policy_id ? "Its remediations" : "All remediations",
+      filters(choice("State", "state", [["", "any"], ...states]), field("Cluster", "cluster")),
+      table(all.items, COLUMNS, ["None matches. ", link("remediations", "Show all")]),
+      pager(all.next),
+    ),
+  ];
+  return { title: "Approvals", body };
+}

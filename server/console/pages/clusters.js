@@ -1,0 +1,135 @@
+// The clusters, and what their collectors may do and cannot see.
+
+import { get, getOne, post, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { choice, field, filters, form } from "../lib/forms.js";
+import { PAGE_SIZE, listQuery } from "../lib/navigation.js";
+import {
+  badge,
+  below,
+  bullets,
+  code,
+  facts,
+  folded,
+  link,
+  pager,
+  section,
+  simulated,
+  soft,
+  table,
+  warning,
+} from "../lib/parts.js";
+import { count, labelText, objectName, parseLabels, when } from "../lib/words.js";
+import { incidentTable } from "./incidents.js";
+import { upgradeAdvice } from "./versions.js";
+
+/** @param {string} token */
+const startCommand = (token) => [
+  h("p", {}, "Run the collector with this, where it can reach the cluster. The token is shown only now."),
+  code(`UNSTICK_SERVER_URL=${location.origin} UNSTICK_TOKEN=${token} unstick-collector`),
+];
+
+const addForm = () =>
+  form([field("Name", "name", { required: true }), field("Labels", "labels", { placeholder: "env=prod, region=eu" })], {
+    async Add({ name, labels }) {
+      const added = await post("clusters", { name, labels: parseLabels(labels) });
+      return [startCommand(added.token), h("p", {}, link(`clusters/${added.id}`, `Go to ${added.name}`))];
+    },
+  });
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function clusters({ may }) {
+  const page = await get("clusters", listQuery("search", "state", "label", "minor"));
+  const isFirst = page.items.length === 0 && !location.search;
+  const body = [
+    may("admin") && (isFirst ? section("Add your first cluster", addForm()) : folded("Add a cluster", addForm())),
+    !isFirst &&
+      filters(
+        field("Name", "search", { type: "search" }),
+        choice("State", "state", [["", "any"], "live", "stale", "blind", "new"]),
+        field("Labels", "label", { placeholder: "env=prod" }),
+        field("Version", "minor", { placeholder: "1.30" }),
+      ),
+    table(
+      page.items,
+      {
+        Cluster: (one) => [link(`clusters/${one.id}`, one.name), simulated(one), below(labelText(one.labels))].flat(),
+        State: ({ state, frozen, blind_spots }) => [
+          badge(state),
+          " ",
+          frozen && badge("frozen"),
+          blind_spots.length > 0 && below(count(blind_spots.length, "blind spot")),
+        ],
+        Version: ({ kubernetes_version }) => kubernetes_version ?? "not known",
+        "May do": ({ allow }) => (allow.length > 0 ? count(allow.length, "remedy", "remedies") : "read only"),
+        "Open incidents": ({ name, open_incidents }) =>
+          open_incidents > 0 ? link("incidents", open_incidents, { cluster: name }) : 0,
+        "Last seen": ({ last_seen_at }) => when(last_seen_at),
+      },
+      isFirst
+        ? "An admin adds each cluster, and starts a collector in it."
+        : ["No cluster matches. ", link("clusters", "Show all")],
+    ),
+    pager(page.next),
+  ];
+  return { title: "Clusters", body };
+}
+
+const TROUBLES = new Map([
+  ["new", "No collector has connected yet. Start one with this cluster's token."],
+  ["stale", "Its collector is silent, so nothing new is known. Check that it runs, and can reach this server."],
+  ["blind", "Its collector cannot list Pods and Jobs. Check its RBAC and its log."],
+]);
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function cluster({ id, may }) {
+  const one = await getOne("clusters/{id}", id);
+  const [open, advice] = await Promise.all([
+    get("incidents", { cluster: one.name, state: "open", limit: PAGE_SIZE }),
+    get("upgrade-advice", { cluster: one.name }),
+  ]);
+  const relabel = form([field("Labels", "labels", { value: labelText(one.labels) })], {
+    Save: async ({ labels }) => void (await send("PUT", `clusters/${id}/labels`, parseLabels(labels))),
+  });
+  const newToken = form([], {
+    "Make another token": async () => startCommand((await post("tokens", { cluster: one.name })).token),
+  });
+  const blindSpots = one.blind_spots.map(({ kind, object, reason }) => [
+    object ? objectName(object) : `All of kind ${kind}`,
+    below(reason),
+  ]);
+  const body = [
+    h("p", { class: "row" }, badge(one.state), one.simulated && badge("simulated")),
+    TROUBLES.has(one.state) && warning(TROUBLES.get(one.state)),
+    one.frozen && warning(`Frozen: ${one.frozen}`),
+    facts([
+      ["Kubernetes", one.kubernetes_version],
+      ["Collector", one.collector_version],
+      ["Last seen", when(one.last_seen_at)],
+      ["Labels", labelText(one.labels)],
+    ]),
+    section(
+      "Open incidents",
+      incidentTable(open.items, ["None. ", link("incidents", "Show past ones", { cluster: one.name, state: "all" })]),
+    ),
+    section(
+      "What its collector may do",
+      h(
+        "p",
+        {},
+        one.allow.length > 0 ? `${one.allow.join(", ")}.` : "Only read. Its owner allows remedies with UNSTICK_ALLOW.",
+      ),
+      h(
+        "p",
+        {},
+        one.retention_min_age === "never"
+          ? "Retention deletes nothing here."
+          : `The least age for retention: ${one.retention_min_age}.`,
+      ),
+    ),
+    section("Blind spots", blindSpots.length > 0 ? bullets(blindSpots) : soft("None is reported.")),
+    advice.items[0] && section("Upgrade advice", upgradeAdvice(advice.items[0])),
+    may("admin") && section("Settings", relabel, newToken),
+  ];
+  return { title: one.name, body };
+}

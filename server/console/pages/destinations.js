@@ -1,0 +1,151 @@
+// Where notices go, and how delivery is doing.
+
+import { get, post, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { button, choice, field, filters, form } from "../lib/forms.js";
+import { listQuery } from "../lib/navigation.js";
+import { badge, below, empty, facts, folded, link, pager, section, table, warning } from "../lib/parts.js";
+import { count, list, parseSelector, selectorText, sentence, when } from "../lib/words.js";
+
+/** @type {Record<Api["ReceiverKind"], {name: string, url: string, more: () => HTMLElement[]}>} */
+const KINDS = {
+  slack: { name: "Slack", url: "https://hooks.slack.com/services/…", more: () => [] },
+  alertmanager: {
+    name: "Alertmanager",
+    url: "http://alertmanager:9093",
+    more: () => [field("Bearer token, if any", "secret", { type: "password" })],
+  },
+  webhook: {
+    name: "a webhook",
+    url: "https://example.com/hooks/unstick",
+    more: () => [field("Signing key (whsec_…)", "secret", { type: "password", required: true })],
+  },
+  smtp: {
+    name: "mail",
+    url: "smtps://USER:PASSWORD@HOST",
+    more: () => [field("From", "from", { required: true }), field("To, between commas", "to", { required: true })],
+  },
+};
+
+/** @param {Api["ReceiverKind"]} kind */
+const receiverFields = (kind) => [
+  field("URL (never shown again)", "url", { required: true, placeholder: KINDS[kind].url }),
+  ...KINDS[kind].more(),
+];
+
+/**
+ * @param {string} kind
+ * @param {Record<string, string>} values
+ */
+const receiver = (kind, { url, secret, from, to }) => ({ kind, url, secret: secret || null, from, to: list(to) });
+
+/** @param {Api["Route"]} [now] */
+const routeFields = (now) => [
+  field("Clusters", "clusters", {
+    placeholder: "all; or env=prod",
+    value: now && selectorText(now.clusters).replace(/^all clusters$/, ""),
+  }),
+  choice("Incidents from severity", "min_severity", ["low", "medium", "high"], now?.min_severity ?? "medium"),
+  field("Topics", "topics", {
+    placeholder: "the usual; or incident, approval, report",
+    value: now?.topics?.join(", "),
+  }),
+];
+
+/** @param {Record<string, string>} values */
+const route = ({ clusters, min_severity, topics }) => ({
+  clusters: parseSelector(clusters),
+  min_severity,
+  topics: list(topics),
+});
+
+/** @param {Api["ReceiverKind"]} kind */
+const addForm = (kind) =>
+  folded(
+    `Add ${KINDS[kind].name}`,
+    form([field("Name", "name", { required: true }), receiverFields(kind), routeFields()], {
+      Add: async (values) =>
+        void (await post("destinations", {
+          name: values.name,
+          receiver: receiver(kind, values),
+          route: route(values),
+        })),
+    }),
+  );
+
+/** @param {Api["Destination"]} destination */
+function card({ id, name, kind, address, to, labels, route: now, waiting, refused, last_error }) {
+  const path = `destinations/${id}`;
+  return h(
+    "div",
+    { class: "card" },
+    h("h2", {}, `${name} `, last_error && badge("failing")),
+    last_error && warning(`${sentence(last_error)}. ${count(waiting, "notice")} will be tried again.`),
+    refused > 0 &&
+      warning(`It has refused ${count(refused, "notice")}. `, link("destinations", "See them", { state: "refused" })),
+    facts([
+      ["Receiver", `${kind} at ${address}`],
+      ["To", to.join(", ")],
+      ["Clusters", selectorText(now.clusters)],
+      ["Topics", now.topics?.join(", ") || "the usual"],
+      ["Incidents from", now.min_severity],
+    ]),
+    h(
+      "div",
+      { class: "row" },
+      button("Send a test", () => post(`${path}/tests`)),
+      button(
+        "Delete",
+        () => send("DELETE", path),
+        `Delete ${name}, and the ${count(waiting, "notice")} waiting for it?`,
+      ),
+    ),
+    folded(
+      "Change its route",
+      form(routeFields(now), {
+        Save: async (values) => void (await send("PUT", `${path}/route`, { ...now, ...route(values) })),
+      }),
+    ),
+    folded(
+      "Replace its receiver",
+      form(receiverFields(kind), {
+        Save: async (values) => void (await send("PUT", `${path}/receiver`, { ...receiver(kind, values), labels })),
+      }),
+    ),
+  );
+}
+
+export async function destinations() {
+  const [all, deliveries] = await Promise.all([
+    get("destinations", { limit: 1000 }),
+    get("deliveries", listQuery("state", "destination")),
+  ]);
+  const body = [
+    all.items.length > 0 ? all.items.map(card) : empty("Nobody is told of anything yet. Add a destination."),
+    /** @type {Api["ReceiverKind"][]} */ (Object.keys(KINDS)).map(addForm),
+    all.items.length > 0 &&
+      section(
+        "Deliveries",
+        filters(
+          choice("State", "state", [["", "any"], "waiting", "delivered", "refused"]),
+          choice("Destination", "destination", [["", "any"], ...all.items.map(({ name }) => name)]),
+        ),
+        table(
+          deliveries.items,
+          {
+            Notice: ({ notice }) => [notice.title, below(notice.status ?? notice.topic)],
+            To: ({ destination }) => destination,
+            State: ({ id, state, last_error }) => [
+              badge(state),
+              below(last_error),
+              state === "refused" && button("Try again", () => post(`deliveries/${id}/retries`)),
+            ],
+            Made: ({ notice }) => when(notice.at),
+          },
+          "None matches. Send a test to see one.",
+        ),
+        pager(deliveries.next),
+      ),
+  ];
+  return { title: "Destinations", body };
+}

@@ -1,0 +1,128 @@
+// What needs attention now, and how the versions compare.
+
+import { get } from "../lib/api.js";
+import { heatMap, trend } from "../lib/charts.js";
+import { h, nodes } from "../lib/dom.js";
+import { choice, field, filters } from "../lib/forms.js";
+import { href, keepUp, query } from "../lib/navigation.js";
+import { badge, below, empty, link, section, simulated, soft, table, warning } from "../lib/parts.js";
+import { causeName, count, when } from "../lib/words.js";
+import { regressionList } from "./versions.js";
+
+/**
+ * @param {number} number
+ * @param {string} name
+ * @param {string} address
+ */
+const tile = (number, name, address) =>
+  h("a", { href: address, class: number > 0 && "urgent" }, h("strong", {}, number.toLocaleString("en")), name);
+
+/** @param {Api["Overview"]} overview */
+function attention({ clusters, open_incidents, pending_remediations, waiting_policies, active_freezes, troubles }) {
+  const unwatched = (clusters.stale ?? 0) + (clusters.blind ?? 0);
+  const where = (/** @type {Api["Trouble"]} */ { incidents, incident_id, cause, culprit }) =>
+    incidents === 1
+      ? link(`incidents/${incident_id}`, causeName(cause))
+      : link("incidents", causeName(cause), { cause, culprit });
+  return [
+    active_freezes > 0 &&
+      warning(`${count(active_freezes, "freeze")} in force. `, link("remediations", "See what is frozen")),
+    h(
+      "div",
+      { class: "tiles" },
+      tile(open_incidents, "open incidents", href("incidents")),
+      tile(pending_remediations + waiting_policies, "waiting for approval", href("remediations")),
+      tile(
+        unwatched,
+        "clusters not watched",
+        href("clusters", { state: clusters.stale || !clusters.blind ? "stale" : "blind" }),
+      ),
+      h("a", { href: href("clusters") }, h("strong", {}, (clusters.live ?? 0).toLocaleString("en")), "clusters live"),
+    ),
+    section(
+      "Needs attention",
+      table(
+        troubles,
+        {
+          Cause: (trouble) => [where(trouble), simulated(trouble), below(trouble.culprit)].flat(),
+          Severity: ({ severity }) => badge(severity),
+          Where: ({ incidents, cluster }) => (incidents === 1 ? cluster : count(incidents, "cluster")),
+          Stuck: ({ open_findings }) => count(open_findings, "object"),
+          Since: ({ opened_at }) => when(opened_at),
+        },
+        unwatched > 0
+          ? "Nothing is known to be stuck, but see to the clusters that are not watched."
+          : "Nothing needs you now.",
+      ),
+    ),
+  ];
+}
+
+/** The slower part, which fills in after the page is up. */
+async function comparison() {
+  const { since = "30d", label } = query();
+  const range = {
+    since: new Date(Date.now() - parseInt(since) * 86400_000).toISOString().slice(0, 10),
+    label,
+    limit: 1000,
+  };
+  const [cells, days, regressions] = await Promise.all([
+    get("stats", { ...range, group_by: "cause,minor" }),
+    get("stats", { ...range, group_by: "day" }),
+    get("regressions", { label }),
+  ]);
+  return [
+    section(
+      "Incidents by cause and version",
+      cells.items.length === 0
+        ? empty("Nothing got stuck in this time. A longer one may show more.")
+        : [
+            heatMap(cells.items, regressions.items, label),
+            h("p", {}, soft("The small number, and the shade, is incidents per 1,000 Pods. ▲ marks a regression.")),
+          ],
+    ),
+    section("Incidents by day", trend(days.items, days)),
+    regressionList(regressions),
+  ];
+}
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function fleet({ may }) {
+  const overview = await get("overview");
+  if (Object.keys(overview.clusters).length === 0) {
+    const next = may("admin")
+      ? link("clusters", "Add your first cluster")
+      : "Ask an admin to add one, or to widen your scope";
+    return { title: "Fleet", body: [empty("There is no cluster yet. ", next, ".")] };
+  }
+  const [now, past] = [
+    h("div", {}, ...attention(overview)),
+    h("div", { "aria-busy": "true" }, empty("Working out the history…")),
+  ];
+  keepUp(now, 15, async () => {
+    const latest = await get("overview");
+    if (!now.contains(document.activeElement)) now.replaceChildren(...nodes(...attention(latest)));
+    return true;
+  });
+  comparison()
+    .catch((error) => [warning(error.message)])
+    .then((parts) => past.replaceChildren(...parts))
+    .finally(() => (past.ariaBusy = null));
+  const periods = choice(
+    "Period",
+    "since",
+    [
+      ["7d", "7 days"],
+      ["30d", "30 days"],
+      ["90d", "90 days"],
+    ],
+    "30d",
+  );
+  const body = [
+    overview.simulated && warning("Some of these clusters, and their history, are simulated."),
+    now,
+    filters(periods, field("Cluster labels", "label", { placeholder: "env=prod" })),
+    past,
+  ];
+  return { title: "Fleet", body };
+}

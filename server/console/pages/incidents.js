@@ -1,0 +1,51 @@
+// The list of incidents.
+
+import { get } from "../lib/api.js";
+import { choice, field, filters } from "../lib/forms.js";
+import { listQuery, query } from "../lib/navigation.js";
+import { badge, below, link, pager, simulated, table } from "../lib/parts.js";
+import { CAUSES, causeName, when } from "../lib/words.js";
+
+/**
+ * @param {Api["Incident"][]} items
+ * @param {import("../lib/dom.js").Child} otherwise
+ */
+export const incidentTable = (items, otherwise) =>
+  table(
+    items,
+    {
+      Cause: (one) => [link(`incidents/${one.id}`, causeName(one.cause)), simulated(one), below(one.culprit)].flat(),
+      State: ({ state, severity, silenced_until, assignee }) => [
+        state === "open" ? badge(severity) : badge(state),
+        below(silenced_until ? "silenced" : assignee),
+      ],
+      Cluster: ({ cluster, kubernetes_version }) => [cluster, below(kubernetes_version)],
+      Objects: ({ state, open_findings, findings }) => (state === "open" ? open_findings : findings),
+      Opened: ({ opened_at }) => when(opened_at),
+    },
+    otherwise,
+  );
+
+export async function incidents() {
+  const { state = "open" } = query();
+  const wanted = listQuery("cause", "severity", "cluster", "minor", "label", "culprit", "namespace");
+  const page = await get("incidents", { ...wanted, state: state === "all" ? null : state });
+  const body = [
+    filters(
+      choice("State", "state", ["open", "resolved", "all"]),
+      choice("Cause", "cause", [["", "any"], ...CAUSES]),
+      choice("Severity", "severity", [["", "any"], "high", "medium", "low"]),
+      field("Cluster", "cluster"),
+      field("Labels", "label", { placeholder: "env=prod" }),
+      field("Version", "minor", { placeholder: "1.30" }),
+      field("Culprit", "culprit"),
+      field("Namespace", "namespace"),
+    ),
+    incidentTable(page.items, [
+      "No incident matches. ",
+      link("incidents", "Show all, resolved ones too", { state: "all" }),
+    ]),
+    pager(page.next),
+  ];
+  return { title: "Incidents", body };
+}

@@ -1,0 +1,113 @@
+// Reports and their schedules.
+
+import { get, getOne, post, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { button, clustersField, field, form } from "../lib/forms.js";
+import { go, href, listQuery } from "../lib/navigation.js";
+import { below, folded, link, pager, section, simulated, soft, table } from "../lib/parts.js";
+import { count, parseSelector, selectorText, when } from "../lib/words.js";
+
+/**
+ * @param {string} id
+ * @param {string} format
+ * @param {string} text
+ */
+const file = (id, format, text) => h("a", { href: `/api/v1/reports/${id}/export.${format}` }, text);
+
+/** @param {string} id */
+const downloads = (id) =>
+  h("span", { class: "row" }, file(id, "md", "Markdown"), file(id, "csv", "CSV"), file(id, "json", "JSON"));
+
+/** @param {{since: string, until: string}} report */
+const period = ({ since, until }) =>
+  new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" }).formatRange(new Date(since), new Date(until));
+
+function forms() {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const now = form([field("Period", "period", { value: "7d", required: true }), clustersField()], {
+    async "Make it"({ period, clusters }) {
+      const made = await post("reports", { period, clusters: parseSelector(clusters), time_zone: zone });
+      go(href(`reports/${made.id}`));
+    },
+  });
+  const fields = [
+    field("Name", "name", { required: true, placeholder: "Weekly" }),
+    field("Cron", "cron", { required: true, value: "0 9 * * MON" }),
+    field("Time zone", "time_zone", { required: true, value: zone }),
+    field("Period", "period", { placeholder: "since the run before" }),
+    clustersField(),
+  ];
+  const schedule = form(fields, {
+    async Schedule({ clusters, period, ...rest }) {
+      await post("report-schedules", { ...rest, period: period || null, clusters: parseSelector(clusters) });
+    },
+  });
+  return [folded("Make a report now", now), folded("Schedule a report", schedule)];
+}
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function reports({ may }) {
+  const [page, schedules] = await Promise.all([
+    get("reports", listQuery("schedule_id")),
+    get("report-schedules", { limit: 1000 }),
+  ]);
+  const actions = (/** @type {Api["ReportSchedule"]} */ { id, name }) =>
+    h(
+      "div",
+      { class: "row" },
+      button("Run now", () => post(`report-schedules/${id}/runs`)),
+      button(
+        "Delete",
+        () => send("DELETE", `report-schedules/${id}`),
+        `Delete the schedule ${name}? Its reports stay.`,
+      ),
+    );
+  const body = [
+    may("operator") && forms(),
+    table(
+      page.items,
+      {
+        Report: (one) => [file(one.id, "html", one.title), simulated(one), below(selectorText(one.clusters))].flat(),
+        Period: period,
+        Made: ({ created_at }) => when(created_at),
+        Files: ({ id }) => downloads(id),
+      },
+      "There is no report yet. An operator can make one now, or schedule them.",
+    ),
+    pager(page.next),
+    section(
+      "Schedules",
+      table(
+        schedules.items,
+        {
+          Schedule: ({ id, name, clusters }) => [
+            link("reports", name, { schedule_id: id }),
+            below(selectorText(clusters)),
+          ],
+          When: ({ cron, time_zone }) => [cron, below(time_zone)],
+          Next: ({ next_run_at }) => when(next_run_at),
+          ...(may("operator") && { Actions: actions }),
+        },
+        "Nothing is scheduled. A schedule's reports go to the destinations that take them.",
+      ),
+    ),
+  ];
+  return { title: "Reports", body };
+}
+
+/** @param {import("../lib/parts.js").Visit} visit */
+export async function report({ id }) {
+  const one = await getOne("reports/{id}", id);
+  const actions = one.actions.map(({ what, why }) => h("li", {}, h("strong", {}, what), below(why)));
+  const body = [
+    h("p", {}, soft(`${period(one)}, ${count(one.cluster_count, "cluster")}`), simulated(one)),
+    h(
+      "p",
+      { class: "row" },
+      h("a", { href: `/api/v1/reports/${id}/export.html`, class: "button main" }, "Read the whole report"),
+      downloads(id),
+    ),
+    section("What needs doing", actions.length > 0 ? h("ol", {}, actions) : "Nothing."),
+  ];
+  return { title: one.title, body };
+}
