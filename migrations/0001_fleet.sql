@@ -50,16 +50,17 @@ CREATE TABLE tokens (
     cluster_id uuid REFERENCES clusters,
     -- Null for the token that the server's own settings give the principal admin.
     created_by uuid REFERENCES principals,
-    -- The person at the end of its chain of makers. Null for a cluster's.
-    counts_as uuid REFERENCES principals,
+    -- Its principal, its maker, and all that the maker's token counted as.
+    counts_as uuid[] NOT NULL,
     is_session boolean NOT NULL DEFAULT false,
-    -- The token that a session was opened with, and ends with.
+    -- The token or session that a session was opened with, and ends with.
     parent_id uuid REFERENCES tokens ON DELETE CASCADE,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz,
     revoked_at timestamptz,
     CHECK ((principal_id IS NULL) <> (cluster_id IS NULL))
 );
+CREATE INDEX tokens_by_parent ON tokens (parent_id) WHERE parent_id IS NOT NULL;
 
 CREATE TABLE idempotency_keys (
     principal_id uuid NOT NULL REFERENCES principals,
@@ -96,10 +97,11 @@ CREATE TABLE collector_totals (
 );
 
 -- The denominators of rates. The row with no kubelet version is the cluster's own.
--- Pruning sums the hours of a day into its first.
+-- Each count is kept twice: under its UTC day for good, and under its hour until that is pruned.
 CREATE TABLE exposure (
     cluster_id uuid NOT NULL REFERENCES clusters,
-    hour timestamptz NOT NULL,
+    span text NOT NULL CHECK (span IN ('hour', 'day')),
+    start timestamptz NOT NULL,
     kubernetes_version text NOT NULL,
     kubelet_version text NOT NULL,
     runtime_version text NOT NULL,
@@ -108,7 +110,7 @@ CREATE TABLE exposure (
     seconds_observed bigint NOT NULL,
     node_seconds bigint NOT NULL,
     last_seen timestamptz NOT NULL,
-    PRIMARY KEY (hour, cluster_id, kubernetes_version, kubelet_version, runtime_version)
+    PRIMARY KEY (span, start, cluster_id, kubernetes_version, kubelet_version, runtime_version)
 );
 
 CREATE TYPE severity AS ENUM ('low', 'medium', 'high');

@@ -11,7 +11,7 @@ CREATE TABLE approvals (
     principal_id uuid NOT NULL REFERENCES principals,
     reason text,
     at timestamptz NOT NULL DEFAULT now(),
-    counts_as uuid NOT NULL REFERENCES principals,
+    counts_as uuid[] NOT NULL,
     PRIMARY KEY (subject, principal_id)
 );
 
@@ -55,7 +55,7 @@ CREATE TABLE policies (
     plan_digest text NOT NULL,
     requirements jsonb NOT NULL,
     requested_by uuid NOT NULL REFERENCES principals,
-    requested_as uuid NOT NULL REFERENCES principals,
+    requested_as uuid[] NOT NULL,
     requested_at timestamptz NOT NULL DEFAULT now(),
     -- The last time that it reached its quorum. The budget counts from then.
     approved_at timestamptz,
@@ -106,7 +106,7 @@ CREATE TABLE remediations (
     unattended boolean NOT NULL CHECK (NOT unattended OR policy_id IS NOT NULL),
     replaces uuid REFERENCES remediations,
     requested_by uuid NOT NULL REFERENCES principals,
-    requested_as uuid NOT NULL REFERENCES principals,
+    requested_as uuid[] NOT NULL,
     requested_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     expires_at timestamptz NOT NULL,
     halted_at timestamptz

@@ -51,6 +51,7 @@ pub struct Exposure {
     pub kubelet_version: Option<String>,
     pub runtime_version: Option<String>,
     pub observed: Observed,
+    /// To the day.
     pub first_seen: DateTime<Utc>,
     pub last_seen: DateTime<Utc>,
 }

@@ -66,7 +66,9 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
 /// The exit status, and what to do next.
 fn diagnose(error: &anyhow::Error) -> (u8, Option<&'static str>) {
     match error.downcast_ref() {
-        Some(client::Error::Refused(problem)) if problem.status == 401 => (3, Some("Sign in with: unstick login")),
+        Some(client::Error::Refused(problem)) if problem.status == 401 => {
+            (3, (!problem.detail.contains("disabled")).then_some("Sign in with: unstick login URL"))
+        }
         Some(client::Error::Refused(problem)) if problem.status == 403 => {
             (3, Some("See who you are with: unstick whoami"))
         }

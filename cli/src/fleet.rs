@@ -1,6 +1,5 @@
 //! The commands that talk to a server.
 
-mod access;
 mod audit;
 mod clusters;
 mod consent;
@@ -13,8 +12,12 @@ mod listing;
 mod login;
 mod plans;
 pub mod policies;
+mod principals;
 mod remediate;
+mod removal;
 mod reports;
+mod rules;
+mod tokens;
 mod versions;
 
 use std::process::ExitCode;
@@ -51,9 +54,9 @@ pub enum Command {
     #[command(visible_alias = "reports")]
     Report(reports::Arguments),
     Audit(audit::Arguments),
-    Principals(access::Principals),
-    Tokens(access::Tokens),
-    Rules(access::Rules),
+    Principals(principals::Arguments),
+    Tokens(tokens::Arguments),
+    Rules(rules::Arguments),
     Destinations(destinations::Arguments),
 }
 
@@ -76,9 +79,9 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Freeze(arguments) => freezes::run(arguments).await,
         Command::Report(arguments) => reports::run(arguments).await,
         Command::Audit(arguments) => audit::run(arguments).await,
-        Command::Principals(arguments) => access::principals(arguments).await,
-        Command::Tokens(arguments) => access::tokens(arguments).await,
-        Command::Rules(arguments) => access::rules(arguments).await,
+        Command::Principals(arguments) => principals::run(arguments).await,
+        Command::Tokens(arguments) => tokens::run(arguments).await,
+        Command::Rules(arguments) => rules::run(arguments).await,
         Command::Destinations(arguments) => destinations::run(arguments).await,
     };
     done.map(|()| ExitCode::SUCCESS)

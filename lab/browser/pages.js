@@ -93,10 +93,12 @@ assert.equal(
   await submit("Request a retention policy", { name: HOSTILE, reason: "tidy", failed_jobs: "7d" }, "Request"),
   "",
 );
-await check("Deletes Failed Jobs after 7d");
+await check("Deletes failed Jobs after 7d");
 await open("Policies");
 assert.equal(await submit("Request a standing approval", { name: "leaks", reason: "known" }, "Request"), "");
 await page.getByLabel("Reason (needed to reject)").fill("no");
+await page.keyboard.press("Enter");
+assert.equal(await page.locator("form[aria-busy], .problem:not(:empty)").count(), 0, "Enter must not approve");
 await press(page, "Reject");
 await page.getByText("rejected", { exact: true }).waitFor();
 await open("Policies");

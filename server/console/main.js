@@ -89,10 +89,7 @@ async function show(isNewPage) {
   bar.replaceChildren(...nodes(brand, links.length > 0 && h("nav", { "aria-label": "Areas" }, links)));
   main.replaceChildren(...nodes(h("h1", {}, title), ...body));
   main.ariaBusy = null;
-  if (isNewPage) {
-    bar.querySelector("[aria-current]")?.scrollIntoView({ inline: "center" });
-    scrollTo(0, 0);
-  }
+  if (isNewPage) scrollTo(0, 0);
   main.focus({ preventScroll: true });
 }
 

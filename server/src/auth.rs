@@ -28,30 +28,30 @@ pub struct Person {
     pub name: String,
     pub role: Role,
     pub scope: Scope,
-    /// With sign-on, whoever is behind its token. Otherwise itself.
-    pub counts_as: Uuid,
+    /// Itself, and with sign-on everyone in the chain of its token's makers.
+    pub counts_as: Vec<Uuid>,
     /// The id of the token or session that it came with.
     pub credential: Uuid,
 }
 
-/// Who asked for or approved something. Two that share either id are one person.
-#[derive(Clone, Copy, sqlx::FromRow)]
+/// Who asked for or approved something. Two that count as anyone in common are one person.
+#[derive(Clone, sqlx::FromRow)]
 pub struct Identity {
     #[sqlx(rename = "requested_by")]
     pub principal: Uuid,
     #[sqlx(rename = "requested_as")]
-    pub counts_as: Uuid,
+    pub counts_as: Vec<Uuid>,
 }
 
 impl Identity {
-    pub fn overlaps(self, other: Self) -> bool {
-        [self.principal, self.counts_as].iter().any(|id| [other.principal, other.counts_as].contains(id))
+    pub fn overlaps(&self, counts_as: &[Uuid]) -> bool {
+        self.counts_as.iter().any(|id| counts_as.contains(id))
     }
 }
 
 impl Person {
     pub fn identity(&self) -> Identity {
-        Identity { principal: self.id, counts_as: self.counts_as }
+        Identity { principal: self.id, counts_as: self.counts_as.clone() }
     }
 }
 
@@ -66,7 +66,7 @@ pub struct Collector {
 
 impl Collector {
     pub fn actor(&self) -> String {
-        format!("collector:{}", self.name)
+        format!("collector:{}{}", self.name, if self.simulated_at.is_some() { " (simulated)" } else { "" })
     }
 }
 
@@ -75,10 +75,10 @@ struct Bearer {
     id: Uuid,
     name: String,
     credential: Uuid,
-    /// This and the next two are `None` for a cluster.
+    /// This and the next are `None` for a cluster.
     role: Option<String>,
     clusters: Option<Json<ClusterSelector>>,
-    counts_as: Option<Uuid>,
+    counts_as: Vec<Uuid>,
     simulated: Option<bool>,
     refusal: Option<String>,
 }
@@ -118,11 +118,13 @@ pub async fn authenticate(
 pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Caller> {
     let bearer: Option<Bearer> = sqlx::query_as(
         "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, t.id AS credential, p.role, p.clusters, c.simulated,
-                CASE WHEN $2 THEN t.counts_as ELSE p.id END AS counts_as,
+                CASE WHEN $2 THEN t.counts_as ELSE array_remove(ARRAY[p.id], NULL) END AS counts_as,
                 CASE WHEN coalesce(t.revoked_at, parent.revoked_at) IS NOT NULL THEN 'the token has been revoked'
                      WHEN t.expires_at <= now() AND t.is_session THEN 'the session has expired; sign in again'
                      WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
-                     WHEN p.disabled THEN 'the principal is disabled' END AS refusal
+                     WHEN p.disabled THEN 'the principal is disabled; ask an admin'
+                     WHEN $2 AND EXISTS (SELECT FROM principals WHERE id = ANY (t.counts_as) AND disabled)
+                     THEN 'whoever made the token is disabled; ask an admin' END AS refusal
          FROM tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
          LEFT JOIN tokens parent ON parent.id = t.parent_id WHERE t.sha256 = $1",
     )
@@ -132,9 +134,7 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
     .await?;
     match bearer.ok_or_else(|| unauthorised("the token is not known"))? {
         Bearer { refusal: Some(why), .. } => Err(unauthorised(&why)),
-        Bearer {
-            id, name, credential, role: Some(role), clusters: Some(clusters), counts_as: Some(counts_as), ..
-        } => {
+        Bearer { id, name, credential, role: Some(role), clusters: Some(clusters), counts_as, .. } => {
             let (role, scope) = (role.parse().unwrap_or(Role::Viewer), Scope::load(pool, clusters.0).await?);
             Ok(Caller::Person(Person { id, name, role, scope, counts_as, credential }))
         }

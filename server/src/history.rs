@@ -5,7 +5,7 @@ mod load;
 mod prune;
 
 pub use extent::{Extent, Question};
-pub use load::{Clusters, Detail};
+pub use load::{Clusters, Detail, Grain};
 pub use prune::prune;
 
 use crate::http::{Error, Result};

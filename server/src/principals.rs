@@ -14,7 +14,7 @@ use uuid::Uuid;
 use crate::audit::{self, Entry};
 use crate::auth::{Admin, Viewer};
 use crate::http::{Body, Error, Listing, Paging, Result, check_line};
-use crate::settings::Rules;
+use crate::settings::{Access, Rules};
 use crate::tokens::{self, Holder};
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -81,6 +81,7 @@ async fn create_principal(
 async fn change_principal(
     Admin(admin): Admin,
     pool: Data<PgPool>,
+    access: Data<Access>,
     id: Path<Uuid>,
     Body(change): Body<PrincipalChange>,
 ) -> Result<Json<Principal>> {
@@ -99,6 +100,14 @@ async fn change_principal(
     .execute(&mut *transaction)
     .await?;
     let changed: Principal = listing().one(&mut *transaction, "principal", *id).await?;
+    if changed.signs_on && access.sign_on.is_some() && (change.role.is_some() || change.clusters.is_some()) {
+        return Err(Error::invalid("its groups set its role and scope at each sign-on; change those, or disable it"));
+    }
+    if changed.disabled {
+        let sessions = sqlx::query_scalar("SELECT id FROM tokens WHERE principal_id = $1 AND is_session").bind(*id);
+        let sessions: Vec<Uuid> = sessions.fetch_all(&mut *transaction).await?;
+        tokens::revoke(&mut transaction, &admin.name, &sessions).await?;
+    }
     check_scope_fits(changed.role, &changed.clusters)?;
     if changed.name == "admin" && (changed.disabled || changed.role != Role::Admin) {
         return Err(Error::invalid(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
-use unstick_core::api::ClusterSelector;
+use unstick_core::api::{ClusterSelector, parse_labels};
 use uuid::Uuid;
 
 use crate::http::{Error, Result, check_line};
@@ -85,10 +85,15 @@ impl Scope {
             return Err(Error::invalid(format!("{field}.names: the list is empty; leave it out to mean any name")));
         }
         let known = Place::selected_by(database, &ClusterSelector::named(names.iter().map(String::as_str))).await?;
-        match names.iter().find(|name| !known.iter().any(|place| place.name == **name && self.has(place.id))) {
-            Some(name) => Err(Error::invalid(format!("{field}.names: no cluster is named {name:?}"))),
-            None => Ok(()),
+        for name in names {
+            let problem = match known.iter().find(|place| place.name == *name && self.has(place.id)) {
+                None => format!("no cluster is named {name:?}"),
+                Some(place) if place.is_in(selector) => continue,
+                Some(_) => format!("{name:?} lacks the labels, and a cluster must have both; give names or labels"),
+            };
+            return Err(Error::invalid(format!("{field}.names: {problem}")));
         }
+        Ok(())
     }
 
     /// Narrows a selector to the caller's scope, for good, and returns the clusters that it now selects.
@@ -126,7 +131,6 @@ pub fn check_labels(field: &str, labels: &BTreeMap<String, String>) -> Result<()
 
 /// The query parameter `label`.
 pub fn label_filter(text: Option<String>) -> Result<Option<Json<BTreeMap<String, String>>>> {
-    let pair = |pair: &str| pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
-    let wrong = || Error::malformed("query parameter label: expected NAME=VALUE, as in label=env=prod,region=eu");
-    text.map(|text| text.split(',').map(pair).collect::<Option<_>>().map(Json).ok_or_else(wrong)).transpose()
+    let wrong = |problem| Error::malformed(format!("query parameter label: {problem}; try label=env=prod,region=eu"));
+    text.map(|text| parse_labels(&text).map(Json).map_err(wrong)).transpose()
 }

@@ -12,7 +12,7 @@ use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::auth::Viewer;
-use crate::history::{Detail, Question, work_out};
+use crate::history::{Detail, Grain, Question, work_out};
 use crate::http::{Error, Filters, Paging, Result};
 use crate::incidents::checked_cause;
 
@@ -60,7 +60,12 @@ async fn get_stats(
         Error::malformed(format!("query parameter group_by: {problem}; try group_by=cause,minor"))
     })?;
     let name = checked_cause(&pool, cause.clone()).await?;
-    let detail = Detail { cause: name.as_deref(), exposure_by_day: grouping.has(&Dimension::Day) };
+    let exposure = match grouping.has(&Dimension::Day) {
+        false => Grain::Whole,
+        true if grouping.0.iter().all(|by| matches!(by, Dimension::Day | Dimension::Cause)) => Grain::FleetDaily,
+        true => Grain::Daily,
+    };
+    let detail = Detail { cause: name.as_deref(), exposure };
     let (question, days) =
         (Question { since, until, cluster, label, simulated }, (state != Some(FindingState::Open)).then_some(30));
     let (extent, mut history) = question.ask(&mut *pool.acquire().await?, &caller.scope, days, detail).await?;

@@ -59,7 +59,7 @@ pub async fn store(
     };
     sqlx::query(
         "INSERT INTO tokens (id, sha256, principal_id, cluster_id, created_by, expires_at, counts_as) VALUES ($1, $2, $3, $4, $5, $6,
-             CASE WHEN $3 IS NOT NULL THEN coalesce((SELECT counts_as FROM tokens WHERE id = $7), $3) END)",
+             CASE WHEN $3 IS NULL THEN '{}' ELSE array_remove((SELECT counts_as FROM tokens WHERE id = $7), $3) || $3 END)",
     )
         .bind(id)
         .bind(hash(token))
@@ -166,9 +166,11 @@ async fn revoke_token(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>
     Ok(Json(token))
 }
 
+/// The sessions that were opened with them go too.
 pub async fn revoke(database: &mut PgConnection, actor: &str, tokens: &[Uuid]) -> sqlx::Result<()> {
     let revoked: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
-        "UPDATE tokens SET revoked_at = now() WHERE id = ANY ($1) AND revoked_at IS NULL
+        "WITH RECURSIVE family AS (SELECT unnest($1::uuid[]) AS id UNION SELECT t.id FROM tokens t JOIN family f ON t.parent_id = f.id)
+         UPDATE tokens SET revoked_at = now() WHERE id IN (SELECT id FROM family) AND revoked_at IS NULL
          RETURNING id, coalesce(principal_id, cluster_id), cluster_id IS NOT NULL",
     )
     .bind(tokens)

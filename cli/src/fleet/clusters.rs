@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use unstick_core::api::{Cluster, NewCluster};
+use unstick_core::api::{Cluster, NewCluster, parse_labels};
 
-use super::flags::{labels, labels_text};
+use super::consent::Consent;
+use super::flags::labels_text;
 use super::listing::{Column, Listing, marked, text};
 use super::login::connect;
 use crate::client::Client;
-use crate::output::{fields, say, since};
+use crate::output::{fields, plain, say, since};
 
 /// List clusters, show one, or add one
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Arguments {
     /// A cluster to show in full
     name: Option<String>,
     /// Only those with these labels, such as env=prod,region=eu
-    #[arg(short = 'l', long, value_name = "LABELS", value_parser = labels)]
+    #[arg(short = 'l', long, value_name = "LABELS", value_parser = parse_labels)]
     selector: Option<BTreeMap<String, String>>,
     #[arg(long, value_parser = ["new", "live", "blind", "stale"])]
     state: Option<String>,
@@ -35,7 +36,7 @@ enum Command {
     Add {
         name: String,
         /// Such as env=prod,region=eu
-        #[arg(short, long, value_parser = labels)]
+        #[arg(short, long, value_parser = parse_labels)]
         labels: Option<BTreeMap<String, String>>,
     },
     /// Set a cluster's labels with NAME=VALUE, and remove them with NAME- (admin)
@@ -43,6 +44,8 @@ enum Command {
         name: String,
         #[arg(required = true)]
         changes: Vec<String>,
+        #[command(flatten)]
+        consent: Consent,
     },
 }
 
@@ -86,16 +89,22 @@ pub async fn run(Arguments { command, name, selector, state, listing }: Argument
             eprintln!("  UNSTICK_SERVER_URL={} UNSTICK_TOKEN=... unstick-collector", client.server());
             say(&added.token)
         }
-        (Some(Command::Label { name, changes }), _) => {
-            let Cluster { id, labels: mut all, .. } = named(&client, &name).await?;
+        (Some(Command::Label { name, changes, consent }), _) => {
+            let Cluster { id, labels: mut all, frozen, .. } = named(&client, &name).await?;
             for change in changes {
                 match change.strip_suffix('-').filter(|name| !name.contains('=')) {
                     Some(name) => drop(all.remove(name)),
-                    None => all.extend(labels(&change).map_err(anyhow::Error::msg)?),
+                    None => all.extend(parse_labels(&change).map_err(anyhow::Error::msg)?),
                 }
             }
+            let frozen_now = text(&frozen.as_ref().map(|reason| format!(" It is frozen now: {reason}")));
+            eprintln!("Freezes, scopes, approval rules and policies follow a cluster's labels.{}", plain(&frozen_now));
+            if !consent.to(&format!("Label {name} {}", labels_text(&all)))? {
+                return Ok(());
+            }
             let cluster: Cluster = client.send(Method::PUT, &format!("clusters/{id}/labels"), &all).await?;
-            say(&format!("{name} is labelled {}", labels_text(&cluster.labels)))
+            let thaw = if frozen.is_some() && cluster.frozen.is_none() { ", and is no longer frozen" } else { "" };
+            say(&format!("{name} is labelled {}{thaw}", labels_text(&cluster.labels)))
         }
         (None, Some(name)) if !listing.watch => {
             let cluster = named(&client, &name).await?;

@@ -7,11 +7,11 @@ use reqwest::Method;
 use serde_json::json;
 use unstick_core::api::{Delivery, DeliveryState, Destination, NewDestination, Page};
 
-use super::access::Removal;
 use super::flags::{body, selector_text};
 use super::ids;
 use super::listing::{Column, Listing, POLL, text};
 use super::login::connect;
+use super::removal::Removal;
 use crate::client::{Client, fetch};
 use crate::output::{say, since};
 

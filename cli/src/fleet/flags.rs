@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
-use unstick_core::api::ClusterSelector;
+use unstick_core::api::{ClusterSelector, parse_labels};
 
 use crate::files::manifest;
 
@@ -16,7 +16,7 @@ pub struct Among {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     cluster: Vec<String>,
     /// Only clusters with these labels, such as env=prod,region=eu
-    #[arg(short = 'l', long, value_name = "LABELS", value_parser = labels)]
+    #[arg(short = 'l', long, value_name = "LABELS", value_parser = parse_labels)]
     selector: Option<BTreeMap<String, String>>,
 }
 
@@ -34,7 +34,7 @@ pub struct Where {
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
     /// Only clusters with these labels, such as env=prod,region=eu
-    #[arg(short = 'l', long, value_name = "LABELS", value_parser = labels)]
+    #[arg(short = 'l', long, value_name = "LABELS", value_parser = parse_labels)]
     selector: Option<BTreeMap<String, String>>,
 }
 
@@ -44,26 +44,15 @@ impl Where {
     }
 }
 
-pub fn labels(text: &str) -> Result<BTreeMap<String, String>, &'static str> {
-    let pair = |pair: &str| {
-        let (name, value) =
-            pair.split_once("==").or_else(|| pair.split_once('=')).filter(|(name, _)| !name.ends_with('!'))?;
-        Some((name.trim().to_owned(), value.trim().to_owned()))
-    };
-    text.split(',')
-        .map(pair)
-        .collect::<Option<_>>()
-        .ok_or("expected NAME=VALUE between commas, such as env=prod; != and sets are not supported")
-}
-
 pub fn labels_text(labels: &BTreeMap<String, String>) -> String {
     Vec::from_iter(labels.iter().map(|(name, value)| format!("{name}={value}"))).join(",")
 }
 
 pub fn selector_text(selector: &ClusterSelector) -> String {
     let labels = Some(labels_text(&selector.labels)).filter(|text| !text.is_empty());
-    let parts = Vec::from_iter(selector.names.iter().flatten().cloned().chain(labels));
-    if parts.is_empty() { "all clusters".to_owned() } else { parts.join(",") }
+    let names = selector.names.as_ref().map(|names| Vec::from_iter(names.iter().cloned()).join(","));
+    let parts = Vec::from_iter(names.into_iter().chain(labels));
+    if parts.is_empty() { "all clusters".to_owned() } else { parts.join(" with ") }
 }
 
 /// The one object in a JSON or YAML file.

@@ -1,16 +1,16 @@
 //! `unstick freeze`.
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 use chrono::Utc;
 use serde_json::json;
-use unstick_core::api::{Freeze, NewFreeze};
+use unstick_core::api::{Freeze, NewFreeze, Role};
 use unstick_core::time::{Period, after};
 
 use super::consent::Consent;
 use super::flags::{Among, selector_text};
 use super::ids::{self, short};
 use super::listing::{Column, Listing};
-use super::login::connect;
+use super::login::connect_as;
 use crate::output::{say, since};
 
 /// Stop all writes to some clusters or to the fleet, approved ones too
@@ -54,20 +54,38 @@ const COLUMNS: &[Column<Freeze>] = &[
 ];
 
 pub async fn run(Arguments { command, reason, among, lasts, consent }: Arguments) -> Result<()> {
-    let client = connect()?;
+    let least = match command {
+        Some(Command::List(_)) => Role::Viewer,
+        Some(Command::Lift { .. }) => Role::Approver,
+        None => Role::Operator,
+    };
+    let client = connect_as(least).await?;
     match command {
         Some(Command::List(listing)) => {
             listing.show(&client, "freezes?active=true", &Vec::new(), COLUMNS, "Nothing is frozen.").await?
         }
         Some(Command::Lift { id, reason, consent }) => {
             let id = ids::resolve(&client, &["freezes"], &id).await?;
-            if consent.to(&format!("Lift freeze {}", short(id)))? {
+            let active: Vec<Freeze> = client.list("freezes", &[("active", "true")]).await?;
+            let freeze = active.iter().find(|freeze| freeze.id == id).context("that freeze is not in force")?;
+            if consent.to(&format!("Lift the freeze of {} ({})", selector_text(&freeze.clusters), freeze.reason))? {
                 client.post::<Freeze>(&format!("freezes/{id}/lifting"), &json!({"reason": reason})).await?;
                 say(&format!("Freeze {} is lifted.", short(id)))?;
             }
         }
         None => {
             let clusters = among.selector();
+            // Stopping the whole fleet must not wait for a list of it.
+            if !clusters.is_whole_fleet() {
+                let mut selected = client.clusters(&[("limit", "1000")]).await?;
+                selected.retain(|cluster| clusters.selects(&cluster.name, &cluster.labels));
+                if let Some(name) =
+                    clusters.names.iter().flatten().find(|name| !selected.iter().any(|cluster| cluster.name == **name))
+                {
+                    bail!("no cluster is named {name:?}, with every label that was given; unstick clusters lists them");
+                }
+                ensure!(!selected.is_empty(), "no cluster has those labels; unstick clusters -o wide shows them");
+            }
             if consent.to(&format!("Freeze {}", selector_text(&clusters)))? {
                 let until = lasts.map(|time| after(Utc::now(), time.duration()));
                 let freeze = client.freeze(&NewFreeze { clusters, reason: reason.unwrap_or_default(), until }).await?;

@@ -5,6 +5,7 @@ use chrono::Utc;
 use reqwest::Method;
 use serde_json::{Value, json};
 use unstick_core::api::{AuditEntry, FleetFinding, Incident, IncidentState, Page};
+use unstick_core::finding::Offer;
 use unstick_core::time::{Period, after, stamp};
 use uuid::Uuid;
 
@@ -133,15 +134,22 @@ pub async fn findings(Findings { incident, narrowing, listing }: Findings) -> Re
     if let Some(incident) = incident {
         filters.push(("incident_id", Some(ids::resolve(&client, LISTS, &incident).await?.to_string())));
     }
-    listing.show(&client, "findings", &filters, FINDINGS, "No finding matches. --state all takes in past ones.").await
+    listing
+        .show(
+            &client,
+            "findings",
+            &filters,
+            FINDINGS,
+            "No finding matches. Only open ones are listed by default; see --state.",
+        )
+        .await
 }
 
 pub async fn run(Arguments { command, id, narrowing, listing }: Arguments) -> Result<()> {
     let client = connect()?;
     let (id, change, done) = match (command, id) {
         (None, None) => {
-            let if_empty =
-                "No incident matches. --state all takes in past ones, and unstick clusters shows what is watched.";
+            let if_empty = "No incident matches. Only open ones are listed by default, and unstick clusters shows what is watched.";
             return listing.show(&client, "incidents", &narrowing.filters(&listing), COLUMNS, if_empty).await;
         }
         (None, Some(id)) => return show(&client, ids::resolve(&client, LISTS, &id).await?, listing.output).await,
@@ -169,6 +177,8 @@ async fn show(client: &Client, id: Uuid, format: Format) -> Result<()> {
     let state = if one.state == IncidentState::Open { "&state=open" } else { "" };
     let findings: Page<FleetFinding> = client.get(&format!("findings?incident_id={id}&limit=10{state}")).await?;
     let timeline: Page<AuditEntry> = client.get(&format!("incidents/{id}/timeline?limit=10")).await?;
+    let allowed =
+        client.clusters(&[("cluster", &one.cluster)]).await?.pop().map(|cluster| cluster.allow).unwrap_or_default();
     format.print(&one, || {
         let mut parts = vec![fields([
             ("Incident", id.to_string()),
@@ -200,8 +210,9 @@ async fn show(client: &Client, id: Uuid, format: Format) -> Result<()> {
             .filter(|_| one.state == IncidentState::Open)
             .into_iter()
             .flat_map(|first| &first.finding.remedies);
-        parts.extend(offers.map(|offer| {
-            plain(&format!("Next: unstick remediate {} --remedy {} --reason WHY", short(id), offer.remedy))
+        parts.extend(offers.map(|Offer { remedy, .. }| match allowed.contains(&remedy.to_string()) {
+            true => plain(&format!("Next: unstick remediate {} --remedy {remedy} --reason WHY", short(id))),
+            false => plain(&format!("To use {remedy}, add it to the UNSTICK_ALLOW of this cluster's collector.")),
         }));
         parts.join("\n\n")
     })

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
-use unstick_core::api::Principal;
+use unstick_core::api::{Principal, Problem, Role};
 use url::Url;
 
 use super::flags::selector_text;
@@ -81,6 +81,22 @@ pub fn connect() -> Result<Client> {
     Ok(Client::new(&server, &token.ok_or(NotSignedIn)?)?)
 }
 
+/// Refuses before any question or dry run what the server would refuse after it.
+pub async fn connect_as(least: Role) -> Result<Client> {
+    let client = connect()?;
+    let Principal { role, .. } = client.get("principals/me").await?;
+    if role < least {
+        let detail = format!("this needs the role {least}, and yours is {role}");
+        bail!(client::Error::Refused(Problem {
+            kind: "about:blank".to_owned(),
+            title: "Forbidden".to_owned(),
+            status: 403,
+            detail
+        }));
+    }
+    Ok(client)
+}
+
 pub async fn run(Arguments { url }: Arguments) -> Result<()> {
     let url = url.or_else(|| variable("UNSTICK_SERVER_URL")).or_else(|| Saved::read().map(|saved| saved.server));
     let server = server_url(&url.context("name the server: unstick login https://unstick.example.com")?)?;
@@ -118,9 +134,9 @@ pub async fn logout() -> Result<()> {
     let ended = client::answer(Client::new(&server, &token)?.call(Method::DELETE, "sessions/current")).await;
     Saved { server, token: None }.write()?;
     match ended {
-        Err(client::Error::Transport(_)) => {
-            bail!("the token is forgotten here, but the server could not be told to end its session")
+        Ok(_) | Err(client::Error::Refused(Problem { status: 401, .. })) => {
+            say("Signed out. A session has ended; any other token works until it expires or is revoked.")
         }
-        _ => say("Signed out."),
+        Err(error) => bail!("the token is forgotten here, but the server could not end its session: {error}"),
     }
 }

@@ -5,14 +5,16 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use unstick_core::api::{Approval, Remediation, RemediationState, RemediationSummary, Requirement, Target};
+use unstick_core::api::{
+    Approval, Remediation, RemediationState, RemediationSummary, Requirement, Role, Rollout, Target,
+};
 use unstick_core::remedy::Risk;
 use unstick_core::time::stamp;
 
 use super::consent::Consent;
 use super::ids::{self, short};
 use super::listing::{Column, Listing, POLL, patiently, table, text};
-use super::login::connect;
+use super::login::{connect, connect_as};
 use crate::client::Client;
 use crate::output::{self, Format, fields, plain, say, since};
 
@@ -121,6 +123,10 @@ fn terms(plan: &Remediation, format: Format, more: &[Column<Target>], is_shown: 
         .iter()
         .take(MOST_TARGETS)
         .map(|skipped| ("Left out", format!("{} in {}: {}", skipped.object, skipped.cluster, skipped.reason)));
+    let Rollout { canary, wave_size, targets_per_minute, max_failures } = plan.summary.rollout;
+    let rollout = format!(
+        "canary {canary}, waves of {wave_size}, {targets_per_minute} a minute, failures allowed {max_failures}"
+    );
     let review = review(&plan.summary.requirements, &plan.summary.approvals);
     let mut targets = Vec::from_iter(&plan.targets);
     targets.sort_by_key(|target| std::cmp::Reverse(target.risk));
@@ -128,7 +134,15 @@ fn terms(plan: &Remediation, format: Format, more: &[Column<Target>], is_shown: 
         .split_off(if matches!(format, Format::Wide) { targets.len() } else { targets.len().min(MOST_TARGETS) })
         .len();
     let more_targets = if hidden > 0 { format!("\nand {hidden} more, which -o wide lists") } else { String::new() };
-    let head = fields(writes.into_iter().chain(safe.into_iter().take(5)).chain(warnings).chain(skipped).chain(review));
+    let head = fields(
+        writes
+            .into_iter()
+            .chain(safe.into_iter().take(5))
+            .chain(warnings)
+            .chain(skipped)
+            .chain([("Rollout", rollout)])
+            .chain(review),
+    );
     format!("{head}\n\n{}{more_targets}", table(format, &[&TARGET[..], more].concat(), targets))
 }
 
@@ -171,6 +185,7 @@ pub async fn conclude(client: &Client, mut plan: Remediation, watch: bool, forma
         tokio::time::sleep(POLL * (1 + plan.targets.len() as u32 / 500)).await;
         (last, plan) = (standing, patiently(async || client.remediation(id).await).await?);
     }
+    let note = text(&plan.summary.note.as_ref().map(|note| plain(&format!(" ({note})"))));
     format.print(&plan, || match plan.summary.state {
         RemediationState::Pending => {
             format!(
@@ -181,10 +196,9 @@ pub async fn conclude(client: &Client, mut plan: Remediation, watch: bool, forma
             )
         }
         state if state.is_live() => {
-            format!("Remediation {0} is {state}. To follow it: unstick remediations {0} --watch", short(id))
+            format!("Remediation {0} is {state}{note}. To follow it: unstick remediations {0} --watch", short(id))
         }
         state => {
-            let note = text(&plan.summary.note.as_ref().map(|note| plain(&format!(" ({note})"))));
             let targets = table(format, &[&TARGET[..2], &OUTCOME].concat(), &plan.targets);
             format!("{targets}\nRemediation {} {state}{note}: {}.", short(id), progress(&plan.summary))
         }
@@ -209,7 +223,7 @@ pub async fn show(Show { id, state, cluster, listing }: Show) -> Result<ExitCode
 }
 
 pub async fn approve(Approve { id, reason, consent, watch, output }: Approve) -> Result<ExitCode> {
-    let client = connect()?;
+    let client = connect_as(Role::Approver).await?;
     let id = ids::resolve(&client, LISTS, &id).await?;
     let plan = client.remediation(id).await?;
     let state = plan.summary.state;

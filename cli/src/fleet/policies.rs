@@ -18,9 +18,18 @@ use crate::output::{Format, fields, say, since};
 
 const LISTS: &[&str] = &["policies?state=pending", "policies?state=stopped", "policies?state=active", "policies"];
 
+const EXAMPLE: &str = "A standing approval:
+  name: leaks
+  reason: A known defect, until these clusters leave 1.22
+  clusters: {labels: {env: dev}}
+  ends_at: 2027-06-30T00:00:00Z
+  budget: {objects: 200, per: 1d}
+  standing: {cause: job-finalizer-leaked, remedy: release-finalizer}";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Request a policy. It does nothing until someone else has approved it
+    #[command(after_help = EXAMPLE)]
     Request {
         /// The policy in JSON or YAML, as import writes it, or - for standard input
         #[arg(short, long)]

@@ -50,6 +50,19 @@ impl ClusterSelector {
     }
 }
 
+/// Such as `env=prod,region=eu`.
+pub fn parse_labels(text: &str) -> Result<BTreeMap<String, String>, &'static str> {
+    let mut labels = BTreeMap::new();
+    for pair in text.split(',') {
+        let pair = pair.split_once("==").or_else(|| pair.split_once('=')).filter(|(name, _)| !name.ends_with('!'));
+        let (name, value) = pair.ok_or("expected NAME=VALUE between commas, with no != and no set")?;
+        if labels.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
+            return Err("a cluster must have every label, so each name can come only once");
+        }
+    }
+    Ok(labels)
+}
+
 /// `new` until a collector connects, `stale` when it falls silent, `blind` while it cannot list Pods and Jobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
 #[serde(rename_all = "lowercase")]

@@ -156,7 +156,7 @@ async fn an_admin_needs_no_other_tool_either() {
     let destination = admin.0.write("hook.json", inbox.destination("hook", json!({"topics": ["report"]}))).unwrap();
     for (line, words) in [
         ("clusters add edge -l env=prod", "unstick_"),
-        ("clusters label edge env- tier=1", "edge is labelled tier=1"),
+        ("clusters label edge env- tier=1 -y", "edge is labelled tier=1"),
         ("clusters -l tier=1 -o wide", "tier=1"),
         ("clusters a", "v1.22.4"),
         ("findings -A", "pod/pod"),
@@ -182,6 +182,13 @@ async fn an_admin_needs_no_other_tool_either() {
         admin.says(line, words).await;
     }
     assert_eq!([inbox.next().await.title, inbox.next().await.title], ["A test of Unstick", "Report: weekly"]);
+    for wrong in [
+        "freeze --cluster nope --reason x --dry-run",
+        "freeze -l tier=1,tier=2 --reason x -y",
+        "clusters label edge tier-",
+    ] {
+        admin.exits(2, wrong).await;
+    }
     reviewer.says(&format!("freeze lift {} --reason done -y", reviewer.first("freeze list").await), "is lifted").await;
     reviewer.says(&format!("report get {} -o csv", reviewer.first("report").await), "v1.22,all,1").await;
     let plan = reviewer.first("remediations").await;
@@ -192,7 +199,7 @@ async fn an_admin_needs_no_other_tool_either() {
     admin.piping(0, "policy request -f - -y", &imported[imported.find("{\n").unwrap()..]).await;
     reviewer.says("policy approve cleanup -y", "Policy cleanup is active").await;
     admin.says("policy cleanup", "UNSTICK_RETENTION_MIN_AGE is never").await;
-    admin.says("principals set reviewer --disabled true", "disabled").await;
+    admin.says("principals set reviewer --disabled true -y", "disabled").await;
     assert!(reviewer.exits(3, "whoami").await.contains("the principal is disabled"));
 
     let mut elsewhere = admin.command("whoami").await;

@@ -141,7 +141,7 @@ async fn counts_are_of_transitions(fleet: &Fleet) {
     until_true("the counts have arrived", async || {
         let counts: (i64, i64, bool) = sqlx::query_as(
             "SELECT sum(finished_batch_pods)::bigint, sum(deleted_pods)::bigint, sum(seconds_observed) > 0 FROM exposure
-             WHERE kubernetes_version = $1 AND kubelet_version = $1 AND runtime_version = 'containerd://1.7.22'",
+             WHERE span = 'day' AND kubernetes_version = $1 AND kubelet_version = $1 AND runtime_version = 'containerd://1.7.22'",
         )
         .bind(&version)
         .fetch_one(&mut database)

@@ -170,7 +170,9 @@ async fn counts_add_up_across_repeats_sessions_and_restarts() {
     puppet.reopen().await.unwrap();
     puppet.heartbeat(totals(2)).await.unwrap();
 
-    let sums = sqlx::query_as("SELECT sum(finished_batch_pods)::bigint, sum(seconds_observed)::bigint FROM exposure");
+    let sums = sqlx::query_as(
+        "SELECT sum(finished_batch_pods)::bigint, sum(seconds_observed)::bigint FROM exposure WHERE span = 'day'",
+    );
     let sums: (i64, i64) = sums.fetch_one(&mut database(&server).await).await.unwrap();
     assert_eq!(sums, (11, 110));
 }

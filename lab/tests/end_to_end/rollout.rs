@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use unstick_core::api::{Outcome, Remediation, RemediationState};
 use unstick_lab::wait::until;
 
-use crate::support::{Desk, assert_refusal, leaks, outcomes, run_sql};
+use crate::support::{Desk, Edit, assert_refusal, leaks, outcomes, run_sql};
 
 async fn approved(desk: &mut Desk, prefix: &str, count: usize, rollout: Value) -> Remediation {
     desk.puppet.send(&leaks(prefix, count)).await;
@@ -65,6 +65,8 @@ async fn a_freeze_stops_what_is_queued_or_claimed_in_its_clusters_alone() {
     let plan = approved(&mut desk, "pod", 1, json!({"canary": 1})).await;
     let claimed = production.claim().await;
     let freeze = json!({"clusters": {"labels": {"tier": "prod"}}, "reason": "quarter end"});
+    let in_part = freeze.clone().with(json!({"clusters": {"names": ["a", "prod"]}}));
+    assert_refusal(desk.people.requester.post::<Value>("freezes", &in_part).await, 422, "\"a\" lacks the labels");
     assert_refusal(
         desk.people.requester.post::<Value>("freezes", &json!({"clusters": {}, "reason": " "})).await,
         422,

@@ -71,12 +71,15 @@ async fn with_sign_on_nobody_approves_twice_or_approves_their_own_through_tokens
     for name in ["asker", "one", "two"] {
         people.push(desk.caller("principals", json!({"name": name, "role": "admin"})).await);
         // As if they had signed on.
-        run_sql(&desk.server, &format!("UPDATE tokens SET counts_as = principal_id WHERE principal_id = (SELECT id FROM principals WHERE name = '{name}')")).await;
+        run_sql(&desk.server, &format!("UPDATE tokens SET counts_as = ARRAY[principal_id] WHERE principal_id = (SELECT id FROM principals WHERE name = '{name}')")).await;
     }
     let made_by = async |maker: &Client, path: &str, body: Value| {
         Client::new(&desk.server.url, maker.post::<Value>(path, &body).await.unwrap()["token"].as_str().unwrap())
             .unwrap()
     };
+    // This token of the asker's was made by the admin, as before sign-on.
+    let early = desk.caller("tokens", json!({"principal": "asker"})).await;
+    let of_early = made_by(&early, "principals", json!({"name": "of-early", "role": "approver"})).await;
     let helper = made_by(&people[0], "principals", json!({"name": "helper", "role": "admin"})).await;
     let helpers_helper = made_by(&helper, "principals", json!({"name": "far", "role": "approver"})).await;
     let disguised = made_by(&people[0], "tokens", json!({"principal": "two"})).await;
@@ -86,10 +89,15 @@ async fn with_sign_on_nobody_approves_twice_or_approves_their_own_through_tokens
     desk.puppet.send(&[stuck("pod", json!({"risk": "high"}))]).await;
     let request = json!({"finding_ids": [finding_on(&desk.server, "pod").await.id], "remedy": "release-finalizer", "reason": "test"});
     let plan = helper.post::<unstick_core::api::Remediation>("remediations", &request).await.unwrap().summary;
-    for second_door in [&people[0], &helpers_helper, &disguised, &in_a_session] {
+    for second_door in [&people[0], &helpers_helper, &disguised, &in_a_session, &of_early] {
         assert_refusal(second_door.approve(plan.id, &plan.plan_digest).await, 403, "a token counts as whoever made it");
     }
     people[1].approve(plan.id, &plan.plan_digest).await.unwrap();
     assert_refusal(twin.approve(plan.id, &plan.plan_digest).await, 403, "one has approved");
     assert_eq!(people[2].approve(plan.id, &plan.plan_digest).await.unwrap().summary.state, RemediationState::Approved);
+
+    let asker: Value = people[0].get("principals/me").await.unwrap();
+    let path = format!("principals/{}", asker["id"].as_str().unwrap());
+    people[1].send::<Value>(Method::PATCH, &path, &json!({"disabled": true})).await.unwrap();
+    assert_refusal(helpers_helper.get::<Value>("principals/me").await, 401, "whoever made the token is disabled");
 }

@@ -119,6 +119,17 @@ async fn they_equal_an_independent_count_and_survive_pruning() {
         assert!((stat.findings_per_1000.unwrap() - rate).abs() < 1e-9 && stat.simulated, "{stat:?}");
     }
 
+    // Each day's counts come with the heartbeat that ends it.
+    let (pods_a_day, range) =
+        (fleet.iter().map(|cluster| cluster.deleted_per_day).sum::<i64>(), [at(DAY + 3600), at(4 * DAY + 1)]);
+    for group_by in ["day", "day,cluster"] {
+        let exposure = Vec::from_iter(stats(group_by, &range).await.iter().map(|stat| stat.exposure));
+        let (pods, seconds) = exposure
+            .iter()
+            .fold((0, 0), |(pods, seconds), more| (pods + more.deleted_pods, seconds + more.seconds_observed));
+        assert_eq!((pods, seconds), (3 * pods_a_day, 3 * DAY * fleet.len() as i64));
+    }
+
     let regressions = async || admin.get::<Regressions>("regressions").await.unwrap().page.items;
     let found = regressions().await;
     assert_eq!(
@@ -140,7 +151,7 @@ async fn they_equal_an_independent_count_and_survive_pruning() {
     let mut database = database(&server).await;
     until_true("the old history is gone", async || {
         let left = "SELECT (SELECT count(*) FROM findings WHERE resolved_at < horizon) + (SELECT count(*) FROM incidents WHERE resolved_at < horizon)
-                         + (SELECT count(*) FROM exposure WHERE hour < horizon AND hour <> date_trunc('day', hour, 'UTC')) = 0
+                         + (SELECT count(*) FROM exposure WHERE span = 'hour' AND start < horizon) = 0
                            AND horizon > now() - interval '8 days' AND NOT EXISTS (SELECT FROM findings WHERE resolved_at < now() - interval '8 days')
                     FROM pruning";
         Ok(sqlx::query_scalar(left).fetch_one(&mut database).await?)

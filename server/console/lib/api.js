@@ -1,5 +1,7 @@
 // The REST API, called with the session's cookie.
 
+import { sentence } from "./words.js";
+
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
 export class Refusal extends Error {
@@ -8,7 +10,7 @@ export class Refusal extends Error {
    * @param {string} detail
    */
   constructor(status, detail) {
-    super(detail.charAt(0).toUpperCase() + detail.slice(1));
+    super(sentence(detail));
     this.status = status;
   }
 }

@@ -2,6 +2,7 @@
 
 import { h, nodes } from "./dom.js";
 import { go, here, query, refresh } from "./navigation.js";
+import { folded } from "./parts.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {Record<string, string>} Values */
@@ -26,7 +27,7 @@ export function choice(label, name, options, chosen = "") {
 }
 
 export const clustersField = () =>
-  field("Clusters", "clusters", { placeholder: "all; or names and labels: eu-1, env=prod" });
+  field("Clusters", "clusters", { placeholder: "empty for all; or eu-1, eu-2; or env=prod" });
 
 /** @param {HTMLFormElement} form */
 const valuesOf = (form) =>
@@ -49,6 +50,8 @@ export function form(fields, actions) {
     h("div", { class: "row" }, buttons),
     problem,
   );
+  // Enter presses the first button, and must not approve what someone has just given a reason to reject.
+  if (buttons.length > 1) element.prepend(h("input", { type: "submit", disabled: true, hidden: true }));
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     const action = actions[event.submitter?.getAttribute("value") ?? ""];
@@ -96,5 +99,7 @@ export function filters(...fields) {
     event.preventDefault();
     go(here({ ...valuesOf(element), cursor: null }));
   });
-  return element;
+  if (fields.length <= 3 || !matchMedia("(width < 44rem)").matches) return element;
+  const chosen = Object.values(valuesOf(element)).filter(Boolean);
+  return folded(["Filters", ...chosen].join(" · "), element);
 }

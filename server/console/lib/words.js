@@ -39,8 +39,8 @@ export const count = (number, noun, plural = `${noun}s`) =>
 /** @param {number} number */
 export const rounded = (number) => number.toLocaleString("en", { maximumSignificantDigits: 2 });
 
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** @param {string} text One that begins with a name keeps that as it is. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*(?:[ ,:]|$))/, (letter) => letter.toUpperCase());
 
 /** @param {string | null | undefined} stamp */
 export function when(stamp) {
@@ -77,19 +77,28 @@ export const list = (text = "") =>
 export function parseLabels(text = "") {
   const wrong = list(text).find((item) => !item.includes("="));
   if (wrong) throw new Error(`"${wrong}" is not a label such as env=prod`);
-  return Object.fromEntries(list(text).map((item) => item.split(/=(.*)/s, 2).map((part) => part.trim())));
+  const labels = Object.fromEntries(list(text).map((item) => item.split(/=(.*)/s, 2).map((part) => part.trim())));
+  if (Object.keys(labels).length < list(text).length) throw new Error("Each label's name can come only once");
+  return labels;
 }
 
 /** @param {Api["ClusterSelector"] | undefined} selector */
-export const selectorText = (selector) =>
-  [selector?.names?.join(", "), labelText(selector?.labels)].filter(Boolean).join(", ") || "all clusters";
+const selectorParts = (selector) => [selector?.names?.join(", "), labelText(selector?.labels)].filter(Boolean);
+
+/** @param {Api["ClusterSelector"] | undefined} selector */
+export const selectorText = (selector) => selectorParts(selector).join(" with ") || "all clusters";
+
+/** @param {Api["ClusterSelector"] | undefined} selector As it is typed. */
+export const selectorValue = (selector) => selectorParts(selector).join(", ");
 
 /**
  * Names and labels between commas. Nothing is the whole fleet.
  * @param {string} text
+ * @param {Api["ClusterSelector"]} [before] It is kept if its text was not touched, since a name can hold a comma.
  * @returns {Api["ClusterSelector"]}
  */
-export function parseSelector(text = "") {
+export function parseSelector(text = "", before) {
+  if (before && text === selectorValue(before)) return before;
   const names = list(text).filter((item) => !item.includes("="));
   const labels = parseLabels(
     list(text)

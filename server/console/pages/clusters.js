@@ -89,7 +89,14 @@ export async function cluster({ id, may }) {
     get("upgrade-advice", { cluster: one.name }),
   ]);
   const relabel = form([field("Labels", "labels", { value: labelText(one.labels) })], {
-    Save: async ({ labels }) => void (await send("PUT", `clusters/${id}/labels`, parseLabels(labels))),
+    async Save({ labels }) {
+      if (
+        labels === labelText(one.labels) ||
+        !confirm("Freezes, scopes, approval rules and policies follow labels. Change them?")
+      )
+        return;
+      await send("PUT", `clusters/${id}/labels`, parseLabels(labels));
+    },
   });
   const newToken = form([], {
     "Make another token": async () => startCommand((await post("tokens", { cluster: one.name })).token),

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { button, choice, field, filters, form } from "../lib/forms.js";
 import { listQuery } from "../lib/navigation.js";
 import { badge, below, empty, facts, folded, link, pager, section, table, warning } from "../lib/parts.js";
-import { count, list, parseSelector, selectorText, sentence, when } from "../lib/words.js";
+import { count, list, parseSelector, selectorText, selectorValue, sentence, when } from "../lib/words.js";
 
 /** @type {Record<Api["ReceiverKind"], {name: string, url: string, more: () => HTMLElement[]}>} */
 const KINDS = {
@@ -42,19 +42,23 @@ const receiver = (kind, { url, secret, from, to }) => ({ kind, url, secret: secr
 /** @param {Api["Route"]} [now] */
 const routeFields = (now) => [
   field("Clusters", "clusters", {
-    placeholder: "all; or env=prod",
-    value: now && selectorText(now.clusters).replace(/^all clusters$/, ""),
+    placeholder: "empty for all; or env=prod",
+    value: selectorValue(now?.clusters),
   }),
   choice("Incidents from severity", "min_severity", ["low", "medium", "high"], now?.min_severity ?? "medium"),
   field("Topics", "topics", {
-    placeholder: "the usual; or incident, approval, report",
+    placeholder: "empty for the usual; or incident, approval, report",
     value: now?.topics?.join(", "),
   }),
 ];
 
-/** @param {Record<string, string>} values */
-const route = ({ clusters, min_severity, topics }) => ({
-  clusters: parseSelector(clusters),
+/**
+ * @param {Record<string, string>} values
+ * @param {Api["Route"]} [before]
+ */
+const route = ({ clusters, min_severity, topics }, before) => ({
+  ...before,
+  clusters: parseSelector(clusters, before?.clusters),
   min_severity,
   topics: list(topics),
 });
@@ -103,7 +107,7 @@ function card({ id, name, kind, address, to, labels, route: now, waiting, refuse
     folded(
       "Change its route",
       form(routeFields(now), {
-        Save: async (values) => void (await send("PUT", `${path}/route`, { ...now, ...route(values) })),
+        Save: async (values) => void (await send("PUT", `${path}/route`, route(values, now))),
       }),
     ),
     folded(

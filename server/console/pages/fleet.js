@@ -121,7 +121,7 @@ export async function fleet({ may }) {
   const body = [
     overview.simulated && warning("Some of these clusters, and their history, are simulated."),
     now,
-    filters(periods, field("Cluster labels", "label", { placeholder: "env=prod" })),
+    section("History", filters(periods, field("Cluster labels", "label", { placeholder: "env=prod" }))),
     past,
   ];
   return { title: "Fleet", body };

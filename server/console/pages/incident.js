@@ -33,6 +33,7 @@ const LIVE = ["pending", "approved", "running"];
  */
 function remedies({ id, open_findings }, open, cluster, { may, me }) {
   const offers = open.flatMap((finding) => finding.remedies ?? []);
+  offers.sort((a, b) => Number(a.risk === "high") - Number(b.risk === "high"));
   return [...new Set(offers.map((offer) => offer.remedy))].map((remedy) => {
     const own = offers.filter((offer) => offer.remedy === remedy);
     const { risk, risk_reason, write } =
@@ -63,9 +64,8 @@ function remedies({ id, open_findings }, open, cluster, { may, me }) {
 
 /** @param {Api["FleetFinding"]} finding */
 function byHand({ advice }) {
-  const { fix, commands = [], exception, avoid } = advice ?? {};
+  const { commands = [], exception, avoid } = advice ?? {};
   return [
-    fix && h("p", {}, fix),
     avoid && warning(avoid),
     commands.length > 0 && folded("Commands to run yourself", commands.map(code)),
     exception && folded("An exception to commit", code(exception)),
@@ -75,7 +75,7 @@ function byHand({ advice }) {
 /** @param {Api["FleetFinding"]} finding */
 function proof({ evidence = [], alternatives = [] }) {
   return [
-    bullets(evidence.map(({ object, field, fact }) => [sentence(fact), below(object, field && `, ${field}`)])),
+    bullets(evidence.map(({ object, field, fact }) => [below(object, field && `, ${field}`), fact])),
     alternatives.length > 0 && h("p", {}, `It could also be: ${alternatives.map(causeName).join("; ")}.`),
   ];
 }
@@ -181,7 +181,13 @@ export async function incident(visit) {
         {},
         shown &&
           isOpen &&
-          section("What to do", underWay, remedies(one, findings.items, cluster, visit), byHand(shown)),
+          section(
+            "What to do",
+            underWay,
+            h("p", {}, shown.advice?.fix),
+            remedies(one, findings.items, cluster, visit),
+            byHand(shown),
+          ),
         shown && section("For good", lastingFix(shown)),
       ),
       shown &&

@@ -16,7 +16,7 @@ export const incidentTable = (items, otherwise) =>
     {
       Cause: (one) => [link(`incidents/${one.id}`, causeName(one.cause)), simulated(one), below(one.culprit)].flat(),
       State: ({ state, severity, silenced_until, assignee }) => [
-        state === "open" ? badge(severity) : badge(state),
+        state === "open" ? badge(severity, `open, ${severity}`) : badge(state),
         below(silenced_until ? "silenced" : assignee),
       ],
       Cluster: ({ cluster, kubernetes_version }) => [cluster, below(kubernetes_version)],

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { button, choice, clustersField, field, filters, form } from "../lib/forms.js";
 import { listQuery, query } from "../lib/navigation.js";
 import { badge, below, code, folded, pager, section, soft, table } from "../lib/parts.js";
-import { count, list, parseSelector, selectorText, when } from "../lib/words.js";
+import { count, list, parseSelector, selectorText, selectorValue, when } from "../lib/words.js";
 import { tokenTable } from "./account.js";
 
 const ROLES = ["viewer", "operator", "approver", "admin"];
@@ -19,12 +19,15 @@ const shownOnce = ({ token, token_expires_at }) => [
 /** @param {Api["Principal"]} principal */
 function changes({ id, name, role, clusters, disabled, signs_on }) {
   const scope = field("Clusters", "clusters", {
-    placeholder: "all",
-    value: selectorText(clusters).replace(/^all clusters$/, ""),
+    placeholder: "empty for all",
+    value: selectorValue(clusters),
   });
   const edit = form([choice("Role", "role", ROLES, role), scope], {
-    Save: async ({ role, clusters }) =>
-      void (await send("PATCH", `principals/${id}`, { role, clusters: parseSelector(clusters) })),
+    Save: async (typed) =>
+      void (await send("PATCH", `principals/${id}`, {
+        role: typed.role,
+        clusters: parseSelector(typed.clusters, clusters),
+      })),
   });
   return folded(
     "Change",
@@ -41,7 +44,7 @@ function rules(stored) {
     clustersField(),
     choice("Risk", "risk", [["", "any"], "low", "high"]),
     field("Approvals needed", "quorum", { type: "number", value: 2, min: 1, max: 10, required: true }),
-    field("Approvers", "approvers", { placeholder: "any; or names between commas" }),
+    field("Approvers", "approvers", { placeholder: "empty for any; or names between commas" }),
     field("Expires after", "expires_after", { placeholder: "the server's setting; or 4h" }),
     choice("A reason from each", "reason", ["optional", "required"]),
   ];

@@ -20,7 +20,7 @@ export function purpose({ standing, retention, incident }) {
     return `Runs ${standing.remedy} on ${standing.cause}${standing.culprit ? ` of ${standing.culprit}` : ""}, at low risk.`;
   if (incident) return `Runs ${incident.remedy} on an incident's new findings, at up to ${incident.risk} risk.`;
   const timers = Object.entries(retention ?? {}).filter(([name, timer]) => TIMERS.has(name) && timer !== "never");
-  return `Deletes ${timers.map(([name, timer]) => `${TIMERS.get(name)} ${timer === "immediately" ? timer : `after ${timer}`}`).join(", ")}.`;
+  return `Deletes ${timers.map(([name, timer]) => `${name.replace("_jobs", " Jobs").replace("_pods", " Pods")} ${timer === "immediately" ? timer : `after ${timer}`}`).join(", ")}.`;
 }
 
 /**
@@ -49,7 +49,7 @@ function requestForm(own, terms) {
     field("Name", "name", { required: true }),
     field("Why it is needed", "reason", { required: true }),
     clustersField(),
-    field("Namespaces", "namespaces", { placeholder: "all" }),
+    field("Namespaces", "namespaces", { placeholder: "empty for every one" }),
     own,
     field("Most objects a day", "objects", { type: "number", value: 100, min: 1, required: true }),
     field("Days until it ends", "days", { type: "number", value: 90, min: 1, max: 365, required: true }),

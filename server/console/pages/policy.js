@@ -34,7 +34,12 @@ export async function policy(visit) {
       ["Requested", [when(one.requested_at), ` by ${one.requested_by}`]],
       ["Reason", one.reason],
       ["Clusters", selectorText(one.clusters)],
-      ["Namespaces", (one.standing ?? retention)?.namespaces?.join(", ") || "all"],
+      ["Namespaces", (one.standing ?? retention)?.namespaces?.map((name) => `“${name}”`).join(", ") || "every one"],
+      [
+        "Came with",
+        one.incident &&
+          link(`remediations/${one.incident.remediation_id}`, "The plan whose writes and rollout it repeats"),
+      ],
       ["Except", retention?.excluded_namespaces?.join(", ")],
       ["Selector", retention?.selector],
       ["Spares", retention?.spare_cron_job_runs && "the runs of CronJobs"],

@@ -56,7 +56,8 @@ function targets({ id, targets, state }) {
         : {
             Outcome: (target) => [
               badge(target.outcome ?? target.state),
-              below(sentence(target.detail), " ", copy(target)),
+              below(sentence(target.detail)),
+              below(copy(target)),
             ],
           }),
     }),
@@ -94,7 +95,7 @@ export async function remediation(visit) {
     .map(({ object, cluster, reason }) => [objectName(object), below(`${cluster}: ${reason}`)]);
   const body = [
     top,
-    h("p", { class: "lead" }, plan.reason),
+    h("p", { class: "lead" }, soft("Reason: "), plan.reason),
     facts([
       ["Requested", [when(plan.requested_at), ` by ${plan.requested_by}`]],
       ["Expires", isLive && when(plan.expires_at)],
@@ -110,7 +111,7 @@ export async function remediation(visit) {
       ["Made by", plan.policy_id && link(`policies/${plan.policy_id}`, "A policy")],
       [
         "Rollout",
-        targetCount(plan) > 1 &&
+        (targetCount(plan) > 1 || plan.cover) &&
           `Canary of ${canary}, waves of ${wave_size}, ${targets_per_minute} a minute, ${count(max_failures ?? 0, "failure")} allowed`,
       ],
     ]),

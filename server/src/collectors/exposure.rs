@@ -1,4 +1,4 @@
-//! Turns a collector's running totals into hourly increases.
+//! Turns a collector's running totals into increases by hour and by day.
 
 use std::collections::BTreeMap;
 
@@ -64,9 +64,9 @@ pub async fn add(database: &mut PgConnection, cluster: Uuid, session: &Session, 
              INSERT INTO collector_totals (cluster_id, instance, totals) VALUES ($1, $2, $3)
              ON CONFLICT (cluster_id, instance) DO UPDATE SET totals = excluded.totals, updated_at = now())
          INSERT INTO exposure AS e
-         SELECT $1, date_trunc('hour', $5, 'UTC'), kubernetes_version, kubelet_version, runtime_version,
+         SELECT $1, each.span, date_trunc(each.span, $5, 'UTC'), kubernetes_version, kubelet_version, runtime_version,
                 finished_batch_pods, deleted_pods, seconds_observed, node_seconds, $5
-         FROM jsonb_populate_recordset(NULL::exposure, $4)
+         FROM jsonb_populate_recordset(NULL::exposure, $4), (VALUES ('hour'), ('day')) each (span)
          ON CONFLICT ON CONSTRAINT exposure_pkey DO UPDATE SET
              finished_batch_pods = e.finished_batch_pods + excluded.finished_batch_pods,
              deleted_pods = e.deleted_pods + excluded.deleted_pods,

@@ -72,6 +72,15 @@ impl Extent {
         Ok(Self { since, until, ..self })
     }
 
+    pub(super) fn first_midnight(self) -> DateTime<Utc> {
+        midnight(self.since - TimeDelta::nanoseconds(1)) + TimeDelta::days(1)
+    }
+
+    /// An open end lies past today, whichever clock is asked.
+    pub(super) fn end(self) -> DateTime<Utc> {
+        if self.is_open_ended { midnight(self.until) + TimeDelta::days(2) } else { self.until }
+    }
+
     pub fn page<T>(self, paging: &Paging, all: Vec<T>) -> Result<RangedPage<T>> {
         let page = paging.of_all(all)?.0;
         Ok(RangedPage { items: page.items, next: page.next, since: self.since, until: self.until })

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Days, NaiveDate, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use futures::TryStreamExt;
-use sqlx::PgConnection;
 use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, PgConnection};
 use unstick_analysis::{Exposure, History, Site, Tally};
 use unstick_core::api::{ClusterSelector, Observed};
 use unstick_core::circumstances::Circumstances;
@@ -19,7 +19,18 @@ const MAX_ROWS: usize = 1_000_000;
 #[derive(Clone, Copy, Default)]
 pub struct Detail<'a> {
     pub cause: Option<&'a str>,
-    pub exposure_by_day: bool,
+    pub exposure: Grain,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Grain {
+    /// By cluster and versions.
+    #[default]
+    Whole,
+    /// By cluster, versions and day.
+    Daily,
+    /// By day alone, under one real and one simulated cluster. A large fleet's trend needs no more.
+    FleetDaily,
 }
 
 pub struct Clusters {
@@ -66,7 +77,7 @@ impl Clusters {
 
     pub async fn history(&self, database: &mut PgConnection, extent: Extent, detail: Detail<'_>) -> Result<History> {
         let tallies = self.tallies(database, extent, detail.cause).await?;
-        let exposure = self.exposure(database, extent, detail.exposure_by_day).await?;
+        let exposure = self.exposure(database, extent, detail.exposure).await?;
         if tallies.len().max(exposure.len()) > MAX_ROWS {
             return Err(Error::invalid(format!(
                 "the range holds over {MAX_ROWS} daily records; ask for a shorter one, or for fewer clusters"
@@ -86,8 +97,7 @@ impl Clusters {
         extent: Extent,
         cause: Option<&str>,
     ) -> sqlx::Result<Vec<Tally>> {
-        let first_day = midnight(extent.since - TimeDelta::nanoseconds(1)) + Days::new(1);
-        let until = if extent.is_open_ended { midnight(extent.until) + Days::new(2) } else { extent.until };
+        let (first_day, until) = (extent.first_midnight(), extent.end());
         type Row = (Uuid, Uuid, NaiveDate, Json<Circumstances>, i64, i64, i64, i64);
         let tally = |(cluster, incident, day, circumstances, open, seconds_open, freed, seconds_to_free): Row| {
             let (site, circumstances) = (self.site(cluster), circumstances.0);
@@ -110,8 +120,8 @@ impl Clusters {
         rows.bind(cause).bind(MAX_ROWS as i64 + 1).fetch(database).map_ok(tally).try_collect().await
     }
 
-    /// Every hour that the range touches counts whole.
-    async fn exposure(&self, database: &mut PgConnection, extent: Extent, by_day: bool) -> sqlx::Result<Vec<Exposure>> {
+    /// As the tallies, with every hour at either end counting whole.
+    async fn exposure(&self, database: &mut PgConnection, extent: Extent, grain: Grain) -> sqlx::Result<Vec<Exposure>> {
         let exposure = |row: ExposureRow| Exposure {
             site: self.site(row.cluster_id),
             day: row.day,
@@ -126,16 +136,31 @@ impl Clusters {
             first_seen: row.first_seen,
             last_seen: row.last_seen,
         };
-        let rows = sqlx::query_as(
-            "SELECT cluster_id, CASE WHEN $4 THEN (hour AT TIME ZONE 'UTC')::date END AS day,
-                    nullif(kubernetes_version, '') AS kubernetes_version, nullif(kubelet_version, '') AS kubelet_version,
-                    nullif(runtime_version, '') AS runtime_version, sum(finished_batch_pods)::bigint AS finished_batch_pods,
-                    sum(deleted_pods)::bigint AS deleted_pods, sum(seconds_observed)::bigint AS seconds_observed,
-                    min(hour) AS first_seen, max(last_seen) AS last_seen
-             FROM exposure e WHERE cluster_id = ANY ($1) AND hour >= date_trunc('hour', $2, 'UTC') AND hour < $3
-             GROUP BY 1, 2, e.kubernetes_version, e.kubelet_version, e.runtime_version LIMIT $5",
-        );
-        let rows = rows.bind(&self.ids).bind(extent.since).bind(extent.until).bind(by_day).bind(MAX_ROWS as i64 + 1);
-        rows.fetch(database).map_ok(exposure).try_collect().await
+        let columns = match grain {
+            Grain::FleetDaily => {
+                "(array_agg(cluster_id))[1] AS cluster_id, day, NULL AS kubernetes_version, NULL AS kubelet_version,
+                 NULL AS runtime_version, coalesce(sum(seconds_observed) FILTER (WHERE kubelet_version = ''), 0)::bigint AS seconds_observed"
+            }
+            _ => {
+                "cluster_id, day, nullif(kubernetes_version, '') AS kubernetes_version, nullif(kubelet_version, '') AS kubelet_version,
+                 nullif(runtime_version, '') AS runtime_version, sum(seconds_observed)::bigint AS seconds_observed"
+            }
+        };
+        let groups = match grain {
+            Grain::FleetDaily => "day, c.simulated",
+            _ => "cluster_id, day, e.kubernetes_version, e.kubelet_version, e.runtime_version",
+        };
+        let rows = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT {columns}, sum(finished_batch_pods)::bigint AS finished_batch_pods, sum(deleted_pods)::bigint AS deleted_pods,
+                    min(last_seen) AS first_seen, max(last_seen) AS last_seen
+             FROM (SELECT * FROM exposure WHERE span = 'day' AND start >= $3 AND start < $4
+                   UNION ALL SELECT * FROM exposure WHERE span = 'hour' AND start >= date_trunc('hour', $2, 'UTC') AND start < least($3, $5)
+                   UNION ALL SELECT * FROM exposure WHERE span = 'hour' AND start >= greatest($3, $4) AND start < $5) e
+             JOIN clusters c ON c.id = cluster_id, LATERAL (SELECT CASE WHEN $6 THEN (start AT TIME ZONE 'UTC')::date END AS day) d
+             WHERE c.id = ANY ($1) GROUP BY {groups} LIMIT $7"
+        )));
+        let (first_day, until) = (extent.first_midnight(), extent.end());
+        let rows = rows.bind(&self.ids).bind(extent.since).bind(first_day).bind(midnight(until)).bind(until);
+        rows.bind(grain != Grain::Whole).bind(MAX_ROWS as i64 + 1).fetch(database).map_ok(exposure).try_collect().await
     }
 }

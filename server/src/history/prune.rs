@@ -16,18 +16,7 @@ const STEPS: [&str; 9] = [
            AND NOT EXISTS (SELECT FROM findings WHERE incident_id = i.id) ORDER BY id LIMIT 1000 FOR UPDATE SKIP LOCKED)",
     "DELETE FROM copies WHERE target_id IN (
          SELECT id FROM copies JOIN targets ON id = target_id WHERE state = 'done' AND begun_at < $1 LIMIT 5000)",
-    "WITH oldest AS (SELECT date_trunc('day', min(hour), 'UTC') AS day FROM exposure
-                     WHERE hour < $1 AND hour <> date_trunc('day', hour, 'UTC')),
-          hours AS (DELETE FROM exposure USING oldest WHERE hour > day AND hour < day + interval '24 hours' RETURNING *)
-     INSERT INTO exposure AS e
-     SELECT cluster_id, day, kubernetes_version, kubelet_version, runtime_version,
-            sum(finished_batch_pods), sum(deleted_pods), sum(seconds_observed), sum(node_seconds), max(last_seen)
-     FROM hours GROUP BY 1, 2, 3, 4, 5
-     ON CONFLICT ON CONSTRAINT exposure_pkey DO UPDATE SET
-         finished_batch_pods = e.finished_batch_pods + excluded.finished_batch_pods,
-         deleted_pods = e.deleted_pods + excluded.deleted_pods,
-         seconds_observed = e.seconds_observed + excluded.seconds_observed,
-         node_seconds = e.node_seconds + excluded.node_seconds, last_seen = greatest(e.last_seen, excluded.last_seen)",
+    "DELETE FROM exposure WHERE span = 'hour' AND start = (SELECT min(start) FROM exposure WHERE span = 'hour' AND start < $1)",
     "DELETE FROM reports WHERE created_at < $1",
     "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE delivered_at < $1 LIMIT 5000)",
     "DELETE FROM tokens WHERE is_session AND expires_at < $1",

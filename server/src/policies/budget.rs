@@ -102,7 +102,7 @@ fn plans(rules: &Rules, policy: &Stored, work: Vec<Work>, unattended: bool, reas
             cover: None,
             targets,
             skipped: Vec::new(),
-            requester: policy.requester,
+            requester: policy.requester.clone(),
             replaces: None,
             origin: Some(Origin { policy_id: policy.id, ends_at: policy.ends_at, unattended }),
         }

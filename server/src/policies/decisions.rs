@@ -59,7 +59,7 @@ pub async fn approve_policy(
         subject: *id,
         what: "policy",
         digest: &policy.plan_digest,
-        requester: policy.requester,
+        requester: &policy.requester,
         admits_requester: rules.single_operator && risks == [Risk::Low],
         places: &places,
         requirements: &policy.requirements,

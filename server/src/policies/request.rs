@@ -68,7 +68,7 @@ pub async fn request_policy(
     .bind(&plan_digest)
     .bind(Json(requirements))
     .bind(requester.id)
-    .bind(requester.counts_as)
+    .bind(&requester.counts_as)
     .execute(&mut *transaction)
     .await
     .map_err(Error::if_duplicate(format!("a live policy is named {:?}", new.name)))?;

@@ -51,7 +51,7 @@ async fn sweep_one(pool: &PgPool, rules: &Rules, id: Uuid) -> Result<()> {
 
 async fn has_quorum(database: &mut PgConnection, rules: &Rules, policy: &Stored) -> sqlx::Result<bool> {
     let voters = Voter::of(database, policy.id).await?;
-    let voters = voters.iter().filter(|voter| voter.still_counts(policy.requester, rules.single_operator));
+    let voters = voters.iter().filter(|voter| voter.still_counts(&policy.requester, rules.single_operator));
     Ok(ballot::are_met(&policy.requirements, &voters.collect::<Vec<_>>()))
 }
 

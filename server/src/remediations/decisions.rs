@@ -78,7 +78,7 @@ pub async fn approve_remediation(
         subject: id,
         what: "remediation",
         digest: &plan.plan_digest,
-        requester: plan.requester,
+        requester: &plan.requester,
         admits_requester: rules.single_operator && plan.is_low_risk,
         places: &places,
         requirements: &plan.requirements,

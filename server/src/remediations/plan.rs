@@ -118,7 +118,7 @@ impl Plan {
         .bind(self.requester.principal)
         .bind(rulebook.lifetime(rules.approval_ttl, stakes).as_secs_f64())
         .bind(self.origin.map(|origin| origin.ends_at))
-        .bind(self.targets.iter().map(with_id).collect::<Value>()).bind(self.requester.counts_as)
+        .bind(self.targets.iter().map(with_id).collect::<Value>()).bind(&self.requester.counts_as)
         .execute(&mut *database)
         .await
         .map_err(Error::if_duplicate("one of the objects has just entered another remediation"))?;

@@ -18,7 +18,7 @@ pub struct Ballot<'a> {
     /// `remediation` or `policy`.
     pub what: &'static str,
     pub digest: &'a str,
-    pub requester: Identity,
+    pub requester: &'a Identity,
     /// The `single-operator` setting is on, and the risk is low.
     pub admits_requester: bool,
     pub places: &'a [Place],
@@ -39,7 +39,7 @@ pub enum Count {
 #[derive(sqlx::FromRow)]
 pub struct Voter {
     id: Uuid,
-    counts_as: Uuid,
+    counts_as: Vec<Uuid>,
     pub name: String,
     #[sqlx(json)]
     clusters: ClusterSelector,
@@ -60,12 +60,8 @@ impl Voter {
     }
 
     /// `admits_requester` as in [`Ballot`].
-    pub fn still_counts(&self, requester: Identity, admits_requester: bool) -> bool {
-        self.can_approve && (!self.identity().overlaps(requester) || admits_requester)
-    }
-
-    fn identity(&self) -> Identity {
-        Identity { principal: self.id, counts_as: self.counts_as }
+    pub fn still_counts(&self, requester: &Identity, admits_requester: bool) -> bool {
+        self.can_approve && (!requester.overlaps(&self.counts_as) || admits_requester)
     }
 
     pub fn answers_for(&self, place: &Place) -> bool {
@@ -103,18 +99,16 @@ pub fn check_attainable(requirements: &[Requirement], requester: &str, admits_re
 impl Ballot<'_> {
     pub async fn cast(&self, database: &mut PgConnection, approver: &Person, approval: &NewApproval) -> Result<Count> {
         self.check(approver, approval)?;
-        let earlier = Voter::of(database, self.subject)
-            .await?
-            .into_iter()
-            .find(|voter| voter.identity().overlaps(approver.identity()));
-        if let Some(Voter { name, .. }) = earlier.as_ref().filter(|voter| voter.id != approver.id) {
+        let (own, others): (Vec<_>, Vec<_>) =
+            Voter::of(database, self.subject).await?.into_iter().partition(|voter| voter.id == approver.id);
+        if let Some(Voter { name, .. }) = others.iter().find(|voter| approver.identity().overlaps(&voter.counts_as)) {
             return Err(Error::forbidden(format!(
                 "{name} has approved, and counts as the same person: {WHOEVER_MADE_IT}"
             )));
         }
         // One that has no reason may be given again with one, in case a rule has since come to ask for it.
         let is_repeat =
-            earlier.is_some_and(|voter| voter.gave_reason || approval.reason.is_none() || self.closed.is_some());
+            own.first().is_some_and(|voter| voter.gave_reason || approval.reason.is_none() || self.closed.is_some());
         match &self.closed {
             Some(_) if is_repeat => return Ok(Count::Unchanged),
             Some(why) => return Err(Error::conflict(format!("the {} {why}, and takes no approval", self.what))),
@@ -128,10 +122,10 @@ impl Ballot<'_> {
             .bind(self.subject)
             .bind(approver.id)
             .bind(&approval.reason)
-            .bind(approver.counts_as)
+            .bind(&approver.counts_as)
             .execute(&mut *database)
             .await?;
-            let is_own = approver.identity().overlaps(self.requester);
+            let is_own = self.requester.overlaps(&approver.counts_as);
             let detail = json!({"plan_digest": self.digest, "reason": approval.reason, "single_operator": is_own, "counts_as": approver.counts_as});
             audit::record(database, &approver.name, [Entry::new("approval.given", self.subject, detail)]).await?;
         }
@@ -152,7 +146,7 @@ impl Ballot<'_> {
         let what = self.what;
         approval.reason.as_ref().map(|reason| check_text("reason", reason, 2000)).transpose()?;
         approver.scope.check_covers(what, self.places.iter().map(|place| place.id))?;
-        if approver.identity().overlaps(self.requester) && !self.admits_requester {
+        if self.requester.overlaps(&approver.counts_as) && !self.admits_requester {
             let why = if approver.id == self.requester.principal {
                 String::new()
             } else {

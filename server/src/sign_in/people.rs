@@ -100,10 +100,10 @@ async fn enrol(
     Ok((id, name))
 }
 
-/// Someone who has lost their groups keeps no session or token, and their approvals stop counting.
+/// Someone who has lost their groups keeps no session, nor any token that they hold or made, and their approvals stop counting.
 async fn shut_out(database: &mut PgConnection, id: Uuid) -> sqlx::Result<()> {
     let held = sqlx::query_scalar(
-        "WITH demoted AS (UPDATE principals SET role = 'viewer' WHERE id = $1) SELECT id FROM tokens WHERE principal_id = $1",
+        "WITH demoted AS (UPDATE principals SET role = 'viewer' WHERE id = $1) SELECT id FROM tokens WHERE $1 = ANY (counts_as)",
     );
     let held: Vec<Uuid> = held.bind(id).fetch_all(&mut *database).await?;
     audit::record(database, SERVER, [Entry::new("principal.changed", id, json!({"role": "viewer", "group": null}))])

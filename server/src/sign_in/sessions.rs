@@ -26,8 +26,7 @@ pub async fn open(
     let (id, secret) = (Uuid::now_v7(), tokens::new_token());
     sqlx::query(
         "INSERT INTO tokens (id, sha256, principal_id, created_by, is_session, counts_as, parent_id, expires_at)
-         SELECT $1, $2, $3, $3, true, coalesce(t.counts_as, $3), CASE WHEN t.is_session THEN t.parent_id ELSE t.id END,
-                least(now() + make_interval(secs => $5), t.expires_at)
+         SELECT $1, $2, $3, $3, true, coalesce(t.counts_as, ARRAY[$3]), t.id, least(now() + make_interval(secs => $5), t.expires_at)
          FROM (SELECT) one LEFT JOIN tokens t ON t.id = $4",
     )
     .bind(id)

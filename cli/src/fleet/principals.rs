@@ -1,0 +1,111 @@
+//! `unstick principals`.
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+use unstick_core::api::{ClusterSelector, NewPrincipal, Principal, PrincipalChange, Role};
+
+use super::consent::Consent;
+use super::flags::{Among, selector_text};
+use super::ids;
+use super::listing::{Column, Listing};
+use super::login::connect;
+use super::tokens::hand_over;
+use crate::output::say;
+
+/// List, add and change the people and programs that may sign in (admin)
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Add one, and print its token
+    Add {
+        name: String,
+        /// viewer, operator, approver or admin
+        #[arg(long, value_parser = role)]
+        role: Role,
+        #[command(flatten)]
+        among: Among,
+    },
+    /// Change one's role, replace its scope, or shut it out
+    Set {
+        name: String,
+        /// viewer, operator, approver or admin
+        #[arg(long, value_parser = role)]
+        role: Option<Role>,
+        #[command(flatten)]
+        among: Among,
+        /// Widen its scope to the whole fleet
+        #[arg(long, conflicts_with_all = ["cluster", "selector"])]
+        all_clusters: bool,
+        #[arg(long)]
+        disabled: Option<bool>,
+        #[command(flatten)]
+        consent: Consent,
+    },
+}
+
+fn role(text: &str) -> Result<Role, &'static str> {
+    text.parse().map_err(|_| "expected viewer, operator, approver or admin")
+}
+
+const COLUMNS: &[Column<Principal>] = &[
+    ("NAME", |one| one.name.clone()),
+    ("ROLE", |one| one.role.to_string()),
+    ("CLUSTERS", |one| selector_text(&one.clusters)),
+    ("SIGNS IN", |one| {
+        if one.disabled {
+            "disabled"
+        } else if one.signs_on {
+            "by sign-on"
+        } else {
+            "by token"
+        }
+        .to_owned()
+    }),
+];
+
+pub async fn run(Arguments { command, listing }: Arguments) -> Result<()> {
+    let client = connect()?;
+    match command {
+        None => listing.show(&client, "principals", &Vec::new(), COLUMNS, "There is none.").await,
+        Some(Command::Add { name, role, among }) => {
+            let added = client.create_principal(&NewPrincipal { name, role, clusters: among.selector() }).await?;
+            hand_over(&added.token, added.token_expires_at)
+        }
+        Some(Command::Set { name, role, among, all_clusters, disabled, consent }) => {
+            let clusters = Some(among.selector()).filter(|selector| all_clusters || !selector.is_whole_fleet());
+            let id = ids::resolve(&client, &["principals"], &name).await?;
+            let before = client
+                .list::<Principal>("principals", &[("limit", "1000")])
+                .await?
+                .into_iter()
+                .find(|one| one.id == id);
+            let before = before.context("no principal has that id")?;
+            let change = PrincipalChange { role, clusters, disabled };
+            let after = standing(
+                role.unwrap_or(before.role),
+                change.clusters.as_ref().unwrap_or(&before.clusters),
+                disabled.unwrap_or(before.disabled),
+            );
+            if consent.to(&format!(
+                "Change {name} from {} to {after}",
+                standing(before.role, &before.clusters, before.disabled)
+            ))? {
+                client.send::<Principal>(Method::PATCH, &format!("principals/{id}"), &change).await?;
+                say(&format!("{name} is {after}."))?;
+            }
+            Ok(())
+        }
+    }
+}
+
+fn standing(role: Role, clusters: &ClusterSelector, is_disabled: bool) -> String {
+    format!("{}{role} for {}", if is_disabled { "disabled " } else { "" }, selector_text(clusters))
+}
