@@ -16,6 +16,10 @@ CREATE TABLE clusters (
     name text NOT NULL UNIQUE,
     labels jsonb NOT NULL,
     simulated boolean NOT NULL,
+    -- Of kube-system. Collectors that share a cluster by namespace have one UID between them.
+    uid uuid,
+    token_reused_at timestamptz,
+    retired_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),
     enrolled_at timestamptz,
     backlog_told boolean NOT NULL DEFAULT false,
@@ -33,22 +37,36 @@ CREATE TABLE clusters (
     session_patience interval,
     last_batch bigint NOT NULL DEFAULT 0
 );
+CREATE INDEX clusters_by_uid ON clusters (uid);
 
 -- It follows from the clock, so silence makes a cluster stale with no one having to notice.
 CREATE FUNCTION state_of(c clusters) RETURNS text LANGUAGE sql STABLE
-RETURN CASE WHEN c.enrolled_at IS NULL THEN 'new' WHEN c.stale_at <= now() THEN 'stale'
+RETURN CASE WHEN c.retired_at IS NOT NULL THEN 'retired' WHEN c.enrolled_at IS NULL THEN 'new' WHEN c.stale_at <= now() THEN 'stale'
             WHEN c.observing_since IS NULL THEN 'blind' ELSE 'live' END;
 
 -- Whether a cluster has one of the selector's names, if it lists any, and all of its labels.
 CREATE FUNCTION selects(selector jsonb, name text, labels jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN (selector -> 'names' IS NULL OR selector -> 'names' ? name) AND labels @> coalesce(selector -> 'labels', '{}');
 
+CREATE TABLE join_tokens (
+    id uuid PRIMARY KEY,
+    sha256 bytea NOT NULL UNIQUE,
+    labels jsonb NOT NULL,
+    max_clusters integer NOT NULL,
+    clusters integer NOT NULL DEFAULT 0,
+    created_by uuid NOT NULL REFERENCES principals,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    expires_at timestamptz NOT NULL,
+    revoked_at timestamptz
+);
+
 CREATE TABLE tokens (
     id uuid PRIMARY KEY,
     sha256 bytea NOT NULL UNIQUE,
     principal_id uuid REFERENCES principals,
     cluster_id uuid REFERENCES clusters,
-    -- Null for the token that the server's own settings give the principal admin.
+    -- Null for the token that the server's own settings give the principal admin, and for a cluster's credential
+    -- that came of joining or of rotation.
     created_by uuid REFERENCES principals,
     -- Its principal, its maker, and all that the maker's token counted as.
     counts_as uuid[] NOT NULL,
@@ -61,6 +79,7 @@ CREATE TABLE tokens (
     CHECK ((principal_id IS NULL) <> (cluster_id IS NULL))
 );
 CREATE INDEX tokens_by_parent ON tokens (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX tokens_by_cluster ON tokens (cluster_id) WHERE cluster_id IS NOT NULL;
 
 CREATE TABLE idempotency_keys (
     principal_id uuid NOT NULL REFERENCES principals,

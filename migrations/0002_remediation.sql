@@ -27,12 +27,32 @@ CREATE TABLE freezes (
     id uuid PRIMARY KEY,
     clusters jsonb NOT NULL,
     reason text NOT NULL,
-    created_by uuid NOT NULL REFERENCES principals,
+    -- Null where the server has frozen the fleet after a restore.
+    created_by uuid REFERENCES principals,
     created_at timestamptz NOT NULL DEFAULT now(),
     until timestamptz,
     lifted_at timestamptz
 );
 CREATE INDEX freezes_unlifted ON freezes (id) WHERE lifted_at IS NULL;
+
+-- Where this data lives. Restoring a dump changes the table's oid or the system identifier. Recovery to a point in
+-- time and failover change the timeline. Some hosted databases withhold those two.
+CREATE TABLE home (address text NOT NULL);
+CREATE FUNCTION current_home() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    system text;
+    timeline text;
+BEGIN
+    BEGIN
+        system := (SELECT system_identifier FROM pg_control_system());
+        timeline := left(pg_walfile_name(pg_current_wal_lsn()), 8);
+    EXCEPTION WHEN OTHERS THEN
+        NULL;
+    END;
+    RETURN concat_ws('/', 'home'::regclass::oid, system, timeline);
+END
+$$;
+INSERT INTO home SELECT current_home();
 
 CREATE VIEW frozen_clusters AS
 SELECT c.id, z.reason FROM freezes z JOIN clusters c ON selects(z.clusters, c.name, c.labels)

@@ -86,7 +86,8 @@ pub(crate) fn running(history: &History) -> impl Iterator<Item = (usize, [Option
     let nodes = history
         .exposure
         .iter()
-        .filter(move |row| row.kubelet_version.is_some() && Some(row.last_seen + RECENT) >= last_words[row.site]);
+        .filter(|row| row.kubelet_version.is_some() && history.sites[row.site].version.is_some())
+        .filter(move |row| Some(row.last_seen + RECENT) >= last_words[row.site]);
     let control_planes =
         history.sites.iter().enumerate().filter_map(|(index, site)| Some((index, site.version.as_deref()?)));
     let control_planes = control_planes.map(|(site, version)| (site, [Some(version), None, None]));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +13,8 @@ use unstick_core::api::{
 };
 use unstick_core::catalogue::KnownIssue;
 use uuid::Uuid;
+
+const WAITS_WHEN_THROTTLED: u32 = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -148,9 +150,17 @@ pub async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
     Ok(answer(request).await?.json().await?)
 }
 
-/// The answer, if it is one of success.
+/// The answer, if it is one of success. A 429 has stored nothing, so it is waited out.
 pub async fn answer(request: RequestBuilder) -> Result<Response> {
-    let response = request.send().await?;
+    let (http, request) = request.build_split();
+    let (request, mut waits) = (request?, 0..WAITS_WHEN_THROTTLED);
+    let response = loop {
+        let response = http.execute(request.try_clone().expect("no body is a stream")).await?;
+        if response.status() != StatusCode::TOO_MANY_REQUESTS || waits.next().is_none() {
+            break response;
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    };
     match response.error_for_status_ref() {
         Ok(_) => Ok(response),
         Err(error) => Err(response.json().await.map_or(Error::Transport(error), Error::Refused)),

@@ -8,6 +8,7 @@ mod flags;
 mod freezes;
 mod ids;
 mod incidents;
+mod join_tokens;
 mod listing;
 mod login;
 mod plans;
@@ -56,6 +57,7 @@ pub enum Command {
     Audit(audit::Arguments),
     Principals(principals::Arguments),
     Tokens(tokens::Arguments),
+    JoinTokens(join_tokens::Arguments),
     Rules(rules::Arguments),
     Destinations(destinations::Arguments),
 }
@@ -81,6 +83,7 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Audit(arguments) => audit::run(arguments).await,
         Command::Principals(arguments) => principals::run(arguments).await,
         Command::Tokens(arguments) => tokens::run(arguments).await,
+        Command::JoinTokens(arguments) => join_tokens::run(arguments).await,
         Command::Rules(arguments) => rules::run(arguments).await,
         Command::Destinations(arguments) => destinations::run(arguments).await,
     };

@@ -83,8 +83,7 @@ impl Source {
             selector: self.selector.unwrap_or_default(),
         };
         let criteria = Criteria { stuck_after: self.stuck_after, finished_after: self.finished_after, scope };
-        // Taken before the lists, so that a slow list cannot make an object look older than it was.
-        let now = self.now.unwrap_or_else(Utc::now);
+        let time_of = |snapshot: &Snapshot| self.now.or(snapshot.taken_at).unwrap_or_else(Utc::now);
         let mut snapshot = if self.file.is_empty() {
             let reader = Reader::connect(self.context.first().cloned()).await?;
             let taken = Snapshot::take(&reader, &criteria.scope, sought).await;
@@ -94,6 +93,7 @@ impl Source {
                 ""
             };
             let mut snapshot = taken.with_context(|| format!("cannot list Pods and Jobs{hint}"))?;
+            let now = time_of(&snapshot);
             snapshot.look_up(&reader, &criteria, now, self.probe).await;
             snapshot
         } else {
@@ -102,6 +102,7 @@ impl Source {
         if let Some(version) = self.kubernetes_version {
             snapshot.index.context.kubernetes_version = Some(version);
         }
+        let now = time_of(&snapshot);
         let report = snapshot.report(&criteria, &catalogue, now);
         for blind_spot in &report.blind_spots {
             let context = self.context.first().map(|context| format!("{context}: ")).unwrap_or_default();

@@ -2,6 +2,7 @@
 //!
 //! [`scan`] judges a cluster once, and [`Tracker`] keeps judging it as it changes.
 
+mod clock;
 mod error;
 mod lookup;
 mod monitor;
@@ -9,6 +10,7 @@ mod reader;
 pub mod request;
 pub mod scan;
 mod tracker;
+mod transport;
 mod watch;
 
 pub use error::Error;

@@ -218,10 +218,15 @@ impl Monitor {
         }
     }
 
-    /// Schedules the object's family, or the object itself if it has left and something is still kept of it.
+    /// Schedules the object's family, or the object itself if it has left with a finding open. Any other that has left
+    /// is forgotten at once, since nothing is judged while the server is away.
     fn wake(&mut self, uid: &str, at: Time) -> Option<String> {
-        let is_remembered = || self.ledger.root(uid).is_some() || self.watchful.contains(uid) || self.schedule.has(uid);
-        let key = self.index.key_of(uid).or_else(|| is_remembered().then_some(uid))?.to_owned();
+        let Some(key) = self.index.key_of(uid).or_else(|| self.ledger.root(uid).map(|_| uid)).map(str::to_owned) else {
+            self.schedule.cancel(uid);
+            self.settling.remove(uid);
+            self.watchful.remove(uid);
+            return None;
+        };
         self.schedule.wake(&key, at);
         Some(key)
     }

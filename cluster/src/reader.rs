@@ -1,5 +1,6 @@
 //! A connection to one cluster, and the reads that are made once.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -7,12 +8,14 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 use serde_json::Value;
 use unstick_core::criteria::Scope;
 use unstick_core::finding::ObjectRef;
+use unstick_core::time::Time;
 use unstick_core::view::{Kind, Object};
 use uuid::Uuid;
 
-use crate::Error;
+use crate::clock::Clock;
 use crate::request::{self, Request};
 use crate::watch::{self, Change};
+use crate::{Error, transport};
 
 /// Longer than the 30 s that an admission webhook may take.
 const CALL_TIMEOUT: Duration = Duration::from_secs(40);
@@ -43,6 +46,7 @@ impl Filter {
 #[derive(Clone)]
 pub struct Reader {
     client: kube::Client,
+    clock: Arc<Clock>,
 }
 
 impl Reader {
@@ -53,11 +57,17 @@ impl Reader {
             Ok(config) => config,
             Err(error) => Config::incluster().ok().filter(|_| !was_asked_for).ok_or_else(|| explain(&error))?,
         };
-        let client = kube::Client::try_from(config).map_err(|error| match error {
+        let clock = Arc::<Clock>::default();
+        let client = transport::client(config, clock.clone()).map_err(|error| match error {
             kube::Error::Auth(_) => ConnectError(Error::Credential.to_string()),
             other => ConnectError(other.to_string()),
         })?;
-        Ok(Self { client })
+        Ok(Self { client, clock })
+    }
+
+    /// By the API server's clock, once it has answered anything.
+    pub fn now(&self) -> Time {
+        self.clock.now()
     }
 
     /// The names of the kubeconfig's contexts.

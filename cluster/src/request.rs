@@ -16,6 +16,10 @@ pub enum Mode {
 }
 
 fn collection(kind: Kind, namespace: &str, name: &str) -> Result<kube::core::Request, Error> {
+    collection_of(kind.group(), &kind.resource(), namespace, name)
+}
+
+fn collection_of(group: &str, resource: &str, namespace: &str, name: &str) -> Result<kube::core::Request, Error> {
     // Names can come from the server, and must not steer a request to another path.
     let is_segment = |text: &str| {
         text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte)) && !text.starts_with('.')
@@ -23,12 +27,12 @@ fn collection(kind: Kind, namespace: &str, name: &str) -> Result<kube::core::Req
     if name.is_empty() || !is_segment(name) || !is_segment(namespace) {
         return Err(Error::InvalidName);
     }
-    let api = match kind.group() {
+    let api = match group {
         "" => "/api/v1".to_owned(),
         group => format!("/apis/{group}/v1"),
     };
     let scope = if namespace.is_empty() { String::new() } else { format!("/namespaces/{namespace}") };
-    Ok(kube::core::Request::new(format!("{api}{scope}/{}", kind.resource())))
+    Ok(kube::core::Request::new(format!("{api}{scope}/{resource}")))
 }
 
 pub(crate) fn get(kind: Kind, namespace: &str, name: &str) -> Result<Request, Error> {
@@ -94,6 +98,17 @@ pub fn delete(kind: Kind, object: &Meta, grace_seconds: Option<u32>, mode: Mode)
 pub fn create_event(namespace: &str, name: &str, event: &Value) -> Result<Request, Error> {
     let options = PostParams { field_manager: Some("unstick".to_owned()), ..Default::default() };
     collection(Kind::Event, namespace, name)?.create(&options, event.to_string().into()).map_err(|_| Error::InvalidName)
+}
+
+pub fn get_secret(namespace: &str, name: &str) -> Result<Request, Error> {
+    collection_of("", "secrets", namespace, name)?.get(name, &GetParams::default()).map_err(|_| Error::InvalidName)
+}
+
+pub fn patch_secret(namespace: &str, name: &str, change: &Value) -> Result<Request, Error> {
+    let options = PatchParams { field_manager: Some("unstick".to_owned()), ..Default::default() };
+    collection_of("", "secrets", namespace, name)?
+        .patch(name, &options, &Patch::Merge(change))
+        .map_err(|_| Error::InvalidName)
 }
 
 #[cfg(test)]

@@ -29,6 +29,8 @@ pub struct Snapshot {
     pub blind_spots: Vec<BlindSpot>,
     /// The objects that have the name which the caller asked after. The index does not keep every object.
     pub namesakes: Vec<ObjectRef>,
+    /// For a live cluster. It is from before the lists, so that a slow one cannot make an object look older than it was.
+    pub taken_at: Option<Time>,
 }
 
 impl Snapshot {
@@ -42,7 +44,7 @@ impl Snapshot {
     /// A kind that cannot be listed becomes a blind spot. It is an error only if neither Pods nor Jobs can.
     pub async fn take(reader: &Reader, scope: &Scope, sought: Option<&str>) -> Result<Self, Error> {
         let version = reader.version().await?;
-        let snapshot = Mutex::new(Self::default());
+        let snapshot = Mutex::new(Self { taken_at: Some(reader.now()), ..Self::default() });
         let put = |object| snapshot.lock().expect("no holder panics").put(object, sought);
         let lists = join_all(Kind::ALL.iter().map(|kind| reader.list(*kind, Filter::within(scope, *kind), put))).await;
         let mut snapshot = snapshot.into_inner().expect("no holder panics");

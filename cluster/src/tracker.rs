@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use chrono::Utc;
 use futures::StreamExt;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -64,21 +63,22 @@ impl Tracker {
 
     /// Takes what the server holds open as the starting point. A whole set follows.
     pub fn adopt(&self, open: Vec<OpenFinding>) {
-        self.shared.update(|monitor| monitor.adopt(open, Utc::now()));
+        self.shared.update(|monitor| monitor.adopt(open, self.shared.reader.now()));
     }
 
     /// Waits until there is something to report. Deliver all of it, or [`Self::adopt`] again.
     pub async fn next_observations(&self, enough: usize) -> Vec<Observation> {
         loop {
-            let observations = self.shared.monitor().observations(Utc::now(), enough);
+            let observations = self.shared.monitor().observations(self.shared.reader.now(), enough);
             self.shared.judged.notify_one();
             if !observations.is_empty() {
                 return observations;
             }
-            // Deadlines are on the wall clock, which can jump.
+            // Deadlines are on the cluster's clock, which can jump.
             let longest = Duration::from_secs(10);
             let due = self.shared.monitor().next_due();
-            let wait = due.map_or(longest, |due| (due - Utc::now()).to_std().unwrap_or_default().min(longest));
+            let wait =
+                due.map_or(longest, |due| (due - self.shared.reader.now()).to_std().unwrap_or_default().min(longest));
             tokio::select! {
                 () = sleep(wait) => {}
                 () = self.shared.changed.notified() => {}
@@ -97,7 +97,7 @@ impl Tracker {
 
     /// What a retention policy would delete now. `None` while the cluster is not being watched.
     pub fn survey(&self, terms: Terms<'_>) -> Option<Survey> {
-        self.shared.monitor().survey(terms, Utc::now())
+        self.shared.monitor().survey(terms, self.shared.reader.now())
     }
 
     pub fn counts(&self) -> Vec<Exposure> {
@@ -130,7 +130,7 @@ impl Shared {
                 error = self.watch(kind) => error,
                 () = self.relist.notified() => Error::Unreachable("it has stopped answering, or was upgraded".to_owned()),
             };
-            self.update(|monitor| monitor.lose(kind, &error, Utc::now()));
+            self.update(|monitor| monitor.lose(kind, &error, self.reader.now()));
             // An outage must not lengthen the wait after the first refusal that follows it.
             if began.elapsed() > SOUND_WATCH
                 || last_error.as_ref().is_none_or(|last: &Error| last.code() != error.code())
@@ -167,13 +167,13 @@ impl Shared {
                 Change::ListEnded if kind.is_workload() => tracing::info!("listed {}, now watching", kind.resource()),
                 _ => {}
             }
-            self.update(|monitor| monitor.apply(kind, change, Utc::now()));
+            self.update(|monitor| monitor.apply(kind, change, self.reader.now()));
         }
     }
 
     async fn read_version(&self) -> Result<(), Error> {
         let version = self.reader.version().await?;
-        if self.monitor().set_version(version, Utc::now()) {
+        if self.monitor().set_version(version, self.reader.now()) {
             self.relist.notify_waiters();
         }
         Ok(())
@@ -200,7 +200,7 @@ impl Shared {
                 tracing::warn!("cannot look up {}: {error}", want.1.object());
                 None
             });
-            self.update(|monitor| monitor.answered(&want, answer, Utc::now()));
+            self.update(|monitor| monitor.answered(&want, answer, self.reader.now()));
         }
     }
 

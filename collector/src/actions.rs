@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::Notify;
+use tokio::sync::{Mutex, Notify};
 use tokio::time::{Instant, sleep};
 use unstick_cluster::Tracker;
 use unstick_core::protocol::{ActionTarget, TargetResult, WriteResult};
+use unstick_core::remedy::Remedy;
 use uuid::Uuid;
 
 use crate::execute::{Executor, Lease, Postponed};
 use crate::link::{Error, Link, patiently};
+use crate::metrics::METRICS;
 
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -21,6 +23,7 @@ pub async fn run(
     session: Uuid,
     tracker: &Tracker,
     mut executor: Executor<'_>,
+    writing: &Mutex<()>,
 ) -> Result<Infallible, Error> {
     let work = Notify::new();
     let listen = async {
@@ -32,7 +35,7 @@ pub async fn run(
     let act = async {
         loop {
             work.notified().await;
-            while take_action(link, session, tracker, &mut executor).await? {}
+            while take_action(link, session, tracker, &mut executor, writing).await? {}
         }
     };
     tokio::select! {
@@ -47,6 +50,7 @@ async fn take_action(
     session: Uuid,
     tracker: &Tracker,
     executor: &mut Executor<'_>,
+    writing: &Mutex<()>,
 ) -> Result<bool, Error> {
     // A target can be claimed only so many times, and none should be spent while the API server is away.
     while !tracker.is_connected() {
@@ -59,6 +63,7 @@ async fn take_action(
     let (asked_at, action) = patiently(claim).await?;
     let lease = Lease { action: action.id, end: asked_at + Duration::from_secs(action.lease_seconds.into()) };
     for target in &action.targets {
+        let _writing = writing.lock().await;
         if let Some(result) = attempt(executor, target, Some(lease)).await? {
             let results = [result];
             patiently(|| link.report(action.id, &results)).await?;
@@ -87,7 +92,13 @@ async fn attempt(
     };
     let dry = if lease.is_some() { "" } else { "dry run of " };
     let what = format!("{dry}{} on {:?}", target.remedy.as_str().escape_debug(), target.object.to_string());
-    match executor.execute(&target, lease).await {
+    let ending = executor.execute(&target, lease).await;
+    if lease.is_some() {
+        let remedy = if matches!(target.remedy, Remedy::Unknown(_)) { "other" } else { target.remedy.as_str() };
+        let result = ending.as_ref().map_or("postponed".to_owned(), |(result, _)| format!("{result:?}").to_lowercase());
+        METRICS.targets.with_label_values(&[remedy, &result]).inc();
+    }
+    match ending {
         Ok((result, detail)) => {
             tracing::info!("{what}: {result:?}, {detail}");
             Ok(Some(TargetResult { target_id: target.id, result, detail }))

@@ -6,7 +6,6 @@ mod write;
 
 use std::time::Duration;
 
-use chrono::Utc;
 use serde_json::Value;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval, sleep};
 use unstick_cluster::request::Mode;
@@ -118,7 +117,7 @@ impl<'a> Executor<'a> {
             return Ok(Some((WriteResult::Gone, "no object has that UID any more".to_owned())));
         };
         index.context.kubernetes_version = self.tracker.status().kubernetes_version;
-        let Some(case) = index.case(&target.object.uid, &self.settings.criteria, Utc::now()) else {
+        let Some(case) = index.case(&target.object.uid, &self.settings.criteria, self.reader.now()) else {
             return refused("the object is not stuck".to_owned());
         };
         let clearance = match self.rule(case, target, &whole) {

@@ -1,6 +1,5 @@
 //! Reads what a guard needs from the API server, and not from the watches, which may lag.
 
-use chrono::Utc;
 use serde_json::Value;
 use unstick_cluster::{Error, Filter, Reader};
 use unstick_core::context::Coverage;
@@ -73,7 +72,7 @@ impl Fresh<'_> {
     async fn find(&mut self, asker: &str, kind: Kind, object: ObjectRef) -> Result<(), Error> {
         match self.reader.find(kind, &object).await? {
             Some(found) => drop(self.index.put(found)),
-            None => self.index.record(asker, Answer::Gone(object), Utc::now()),
+            None => self.index.record(asker, Answer::Gone(object), self.reader.now()),
         }
         Ok(())
     }

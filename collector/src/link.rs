@@ -1,15 +1,17 @@
 //! The calls that a collector makes to the server.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use unstick_core::api::{CLIENT_KEEP_ALIVE, Page, Problem};
 use unstick_core::protocol::{
-    self, Action, Batch, BatchReceipt, Heartbeat, OpenFinding, OpenSession, RetentionOrder, RetentionReport,
-    TargetResult, WriteIntent, WritePermit,
+    self, Action, Batch, BatchReceipt, Credential, Enrolment, Heartbeat, OpenFinding, OpenSession, RetentionOrder,
+    RetentionReport, TargetResult, WriteIntent, WritePermit,
 };
 use url::Url;
 use uuid::Uuid;
@@ -24,8 +26,12 @@ pub enum Error {
     SessionHeld,
     #[error("the server has ended this session")]
     SessionLost,
-    #[error("the server does not accept UNSTICK_TOKEN ({0}); expected the token that POST /api/v1/clusters returned")]
+    #[error("the server does not accept UNSTICK_TOKEN or UNSTICK_JOIN_TOKEN: {0}")]
     Unauthorised(String),
+    #[error("{0}")]
+    WrongCluster(String),
+    #[error("cannot use UNSTICK_CREDENTIAL_SECRET: {0}; expected a Secret that the collector may get and patch")]
+    Secret(unstick_cluster::Error),
     #[error("the server refused a request: {0}")]
     Refused(String),
     #[error("the server at UNSTICK_SERVER_URL is not available: {0}")]
@@ -59,11 +65,11 @@ pub async fn patiently<T, F: Future<Output = Result<T, Error>>>(call: impl FnMut
 pub struct Link {
     client: reqwest::Client,
     base: String,
-    token: SecretString,
+    token: RefCell<SecretString>,
 }
 
 impl Link {
-    pub fn new(server: &Url, token: SecretString) -> reqwest::Result<Self> {
+    pub fn new(server: &Url) -> reqwest::Result<Self> {
         let client = reqwest::Client::builder()
             .user_agent(concat!("unstick-collector/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
@@ -71,7 +77,27 @@ impl Link {
             .read_timeout(SILENT_STREAM)
             .pool_idle_timeout(CLIENT_KEEP_ALIVE)
             .build()?;
-        Ok(Self { client, base: format!("{}/api/v1/collector", server.as_str().trim_end_matches('/')), token })
+        Ok(Self {
+            client,
+            base: format!("{}/api/v1/collector", server.as_str().trim_end_matches('/')),
+            token: RefCell::default(),
+        })
+    }
+
+    pub fn use_token(&self, token: &str) {
+        self.token.replace(token.into());
+    }
+
+    pub async fn check_token(&self) -> Result<(), Error> {
+        send(self.call(Method::GET, "findings?limit=1")).await.map(drop)
+    }
+
+    pub async fn enrol(&self, enrolment: &Enrolment) -> Result<Credential, Error> {
+        fetch(self.call(Method::POST, "enrolments").json(enrolment)).await
+    }
+
+    pub async fn rotate(&self) -> Result<Credential, Error> {
+        fetch(self.call(Method::POST, "credentials")).await
     }
 
     pub async fn open(&self, session: &OpenSession) -> Result<(), Error> {
@@ -132,7 +158,8 @@ impl Link {
     /// Calls `on_work` each time the server says that work waits, until the stream ends.
     pub async fn listen(&self, session: Uuid, on_work: impl Fn()) -> Result<(), Error> {
         let mut stream = send(self.request(Method::GET, &format!("sessions/{session}/signals"))).await?;
-        while let Some(chunk) = stream.chunk().await? {
+        // Some proxies cut every stream after a while, so a break is no sign of an outage.
+        while let Ok(Some(chunk)) = stream.chunk().await {
             // Keep-alives are a colon and blank lines. Anything else is a signal, or part of one.
             if chunk.iter().any(u8::is_ascii_alphabetic) {
                 on_work();
@@ -142,11 +169,13 @@ impl Link {
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.client.request(method, format!("{}/{path}", self.base)).bearer_auth(self.token.expose_secret())
+        self.client.request(method, format!("{}/{path}", self.base)).bearer_auth(self.token.borrow().expose_secret())
     }
 
     fn call(&self, method: Method, path: &str) -> RequestBuilder {
-        self.request(method, path).timeout(CALL_TIMEOUT)
+        // A POST with no length is refused behind nginx and some load balancers. A real body replaces this one.
+        let call = self.request(method.clone(), path).timeout(CALL_TIMEOUT);
+        if method == Method::POST { call.json(&json!({})) } else { call }
     }
 }
 
@@ -162,11 +191,16 @@ async fn send(request: RequestBuilder) -> Result<Response, Error> {
     }
     // An answer that is not a problem document comes from a proxy, and says nothing of the server.
     let Ok(Problem { kind, detail, .. }) = response.json().await else {
-        return Err(Error::Unavailable(status.to_string()));
+        return Err(match status {
+            StatusCode::PAYLOAD_TOO_LARGE => Error::Refused("a proxy finds it too large; let it pass 1 MiB".to_owned()),
+            _ => Error::Unavailable(status.to_string()),
+        });
     };
     Err(match status {
         _ if kind == protocol::SESSION_HELD => Error::SessionHeld,
         _ if kind == protocol::SESSION_LOST => Error::SessionLost,
+        _ if kind == protocol::WRONG_CLUSTER => Error::WrongCluster(detail),
+        StatusCode::REQUEST_TIMEOUT => Error::Unavailable(detail),
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorised(detail),
         _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => Error::Unavailable(detail),
         _ => Error::Refused(detail),

@@ -1,9 +1,13 @@
 //! `unstick-collector`: reports one cluster's stuck objects, and applies the remedies that its settings allow.
 
 mod actions;
+mod batches;
+mod credential;
 mod execute;
 mod fresh;
+mod identity;
 mod link;
+mod metrics;
 mod retention;
 mod session;
 mod settings;
@@ -27,14 +31,21 @@ async fn main() -> ExitCode {
 }
 
 async fn run() -> anyhow::Result<()> {
-    let (settings, log_filter) = Settings::load()?;
-    unstick_process::logging::init(log_filter);
+    let (settings, logging) = Settings::load()?;
+    logging.start();
     unstick_process::install_tls_provider();
-    let shutdown = unstick_process::shutdown_signal()?;
+    let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
+    if let Some(address) = settings.metrics_listen {
+        metrics::serve(address, &settings.permissions).await?;
+    }
     let reader = Reader::connect(settings.context.clone()).await?;
     match settings.permissions.names().as_slice() {
         [] => tracing::info!("read-only: UNSTICK_ALLOW names no remedy"),
         names => tracing::info!("allowed: {}", names.join(", ")),
     }
-    session::run(&settings, reader, shutdown).await
+    let cluster_uid = tokio::select! {
+        uid = identity::cluster_uid(&reader) => uid,
+        () = &mut shutdown => return Ok(()),
+    };
+    session::run(&settings, reader, cluster_uid, shutdown).await
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::sleep;
 use unstick_cluster::Tracker;
-use unstick_core::protocol::{MAX_COLLECTOR_BODY_BYTES, MAX_DUE_OBJECTS, RetentionOrder, RetentionReport};
+use unstick_core::protocol::{MAX_DUE_OBJECTS, PROXY_SAFE_BYTES, RetentionOrder, RetentionReport};
 use unstick_core::retention::{Due, Retention, Summary, Survey, Terms};
 use uuid::Uuid;
 
@@ -15,7 +15,7 @@ use crate::link::{Error, Link, patiently};
 use crate::settings::Settings;
 
 /// Leaves room for the summary.
-const DUE_BYTES: usize = MAX_COLLECTOR_BODY_BYTES / 4 * 3;
+const DUE_BYTES: usize = PROXY_SAFE_BYTES / 4 * 3;
 /// The JSON of a due object, less its namespace and name.
 const DUE_OVERHEAD_BYTES: usize = 170;
 

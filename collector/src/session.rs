@@ -4,30 +4,38 @@ use std::cell::Cell;
 use std::convert::Infallible;
 use std::time::Duration;
 
-use serde_json::Value;
+use anyhow::Context;
+use secrecy::ExposeSecret;
+use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 use unstick_cluster::{Reader, Tracker};
-use unstick_core::protocol::{
-    Batch, CollectorStatus, Heartbeat, MAX_BATCH_OBSERVATIONS, MAX_COLLECTOR_BODY_BYTES, Observation, OpenSession,
-};
+use unstick_core::protocol::{Batch, CollectorStatus, Heartbeat, MAX_BATCH_OBSERVATIONS, OpenSession};
 use uuid::Uuid;
 
+use crate::batches::into_batches;
+use crate::credential::Keeper;
 use crate::execute::Executor;
 use crate::link::{Error, Link, patiently};
-use crate::settings::Settings;
+use crate::metrics::METRICS;
+use crate::settings::{Access, Settings};
 use crate::{actions, retention};
 
 const STANDBY_POLL: Duration = Duration::from_secs(3);
 const WAIT_AFTER_REFUSAL: Duration = Duration::from_secs(15);
 const STATUS_POLL: Duration = Duration::from_millis(500);
+const ROTATION_POLL: Duration = Duration::from_secs(3600);
+/// Together, these are under the 30 s that Kubernetes gives a Pod to stop.
+const LAST_WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(3);
-/// Below the 1 MiB at which many proxies refuse a body.
-const BATCH_BYTES: usize = 768 << 10;
 
 struct Collector<'a> {
     settings: &'a Settings,
-    reader: Reader,
-    link: Link,
+    reader: &'a Reader,
+    link: &'a Link,
+    cluster_uid: Option<Uuid>,
+    keeper: Option<Keeper<'a>>,
+    /// Held from a target's first read until its result is reported.
+    writing: &'a Mutex<()>,
     /// Names the tracker's counts, and changes with it.
     instance: Uuid,
     /// A collector that stands by has none, and so puts no load on the cluster.
@@ -36,20 +44,42 @@ struct Collector<'a> {
     last_batch: Cell<i64>,
 }
 
-pub async fn run(settings: &Settings, reader: Reader, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
-    let link = Link::new(&settings.server_url, settings.token.clone())?;
+pub async fn run(
+    settings: &Settings,
+    reader: Reader,
+    cluster_uid: Option<Uuid>,
+    shutdown: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
+    let (link, writing) = (Link::new(&settings.server_url)?, Mutex::new(()));
+    let keeper = match &settings.access {
+        Access::Token(token) => {
+            link.use_token(token.expose_secret());
+            None
+        }
+        Access::Joining(joining) => {
+            let uid = cluster_uid.context("cannot join; expected the right to get the Namespace kube-system")?;
+            Some(Keeper::new(joining, uid, &reader, &link))
+        }
+    };
     let mut collector = Collector {
         settings,
-        reader,
-        link,
+        reader: &reader,
+        link: &link,
+        cluster_uid,
+        keeper,
+        writing: &writing,
         instance: Uuid::new_v4(),
         tracker: None,
         session: None,
         last_batch: Cell::new(0),
     };
+    let stop = async {
+        shutdown.await;
+        drop(timeout(LAST_WRITE_TIMEOUT, writing.lock()).await);
+    };
     tokio::select! {
         error = collector.hold_sessions() => return Err(error.into()),
-        () = shutdown => {}
+        () = stop => {}
     }
     if timeout(FAREWELL_TIMEOUT, collector.leave()).await.is_ok_and(|left| left.is_ok()) {
         tracing::info!("stopped");
@@ -60,16 +90,30 @@ pub async fn run(settings: &Settings, reader: Reader, shutdown: impl Future<Outp
 }
 
 impl Collector<'_> {
-    /// Returns only if the token is refused from the start, which no retry will mend.
+    /// Returns only if the token is refused, which no retry will mend. A restart reads a new one.
     async fn hold_sessions(&mut self) -> Error {
-        let mut was_accepted = false;
-        let mut is_standing_by = false;
+        let mut is_signed_in = false;
         loop {
-            let Err(error) = self.hold_session().await;
-            was_accepted |= self.session.take().is_some() || matches!(error, Error::SessionHeld);
-            let was_standing_by = std::mem::replace(&mut is_standing_by, matches!(error, Error::SessionHeld));
+            let signed_in = match &self.keeper {
+                Some(keeper) if !is_signed_in => keeper.sign_in().await,
+                _ => Ok(()),
+            };
+            is_signed_in = signed_in.is_ok();
+            let Err(error) = match signed_in {
+                Ok(()) => self.hold_session().await,
+                Err(error) => Err(error),
+            };
+            self.session = None;
+            METRICS.connected.set(0);
+            let was_standing_by = METRICS.standing_by.get() == 1;
+            METRICS.standing_by.set(matches!(error, Error::SessionHeld).into());
             match error {
-                Error::Unauthorised(_) if !was_accepted => return error,
+                Error::Unauthorised(why) if is_signed_in && self.keeper.is_some() => {
+                    tracing::warn!("the server no longer accepts the credential: {why}");
+                    is_signed_in = false;
+                    sleep(STATUS_POLL).await;
+                }
+                Error::Unauthorised(_) | Error::WrongCluster(_) => return error,
                 Error::SessionHeld => {
                     if !was_standing_by {
                         tracing::info!("{error}; standing by");
@@ -92,14 +136,9 @@ impl Collector<'_> {
 
     async fn hold_session(&mut self) -> Result<Infallible, Error> {
         let session = Uuid::new_v4();
-        let request = OpenSession {
-            id: session,
-            instance: self.instance,
-            heartbeat_seconds: u32::try_from(self.settings.heartbeat.as_secs()).unwrap_or(u32::MAX),
-            status: self.status(),
-        };
-        patiently(|| self.link.open(&request)).await?;
+        self.open(session).await?;
         tracing::info!("session {session} is open");
+        METRICS.standing_by.set(0);
         self.session = Some(session);
         self.last_batch.set(0);
 
@@ -110,12 +149,38 @@ impl Collector<'_> {
             Some(tracker.unwrap_or_else(|| Tracker::start(self.reader.clone(), criteria.clone(), permissions.probe)));
         let tracker = self.tracker.as_ref().expect("just set");
         tracker.adopt(open);
-        let executor = Executor::new(self.settings, &self.reader, tracker, &self.link, session);
+        let executor = Executor::new(self.settings, self.reader, tracker, self.link, session);
         tokio::select! {
             ended = self.send_observations(session, tracker) => ended,
             ended = self.send_heartbeats(session) => ended,
-            ended = actions::run(&self.link, session, tracker, executor) => ended,
-            ended = retention::run(&self.link, session, tracker, self.settings) => ended,
+            ended = actions::run(self.link, session, tracker, executor, self.writing) => ended,
+            ended = retention::run(self.link, session, tracker, self.settings) => ended,
+            ended = self.rotate_credentials(session) => ended,
+        }
+    }
+
+    async fn open(&self, session: Uuid) -> Result<(), Error> {
+        let heartbeat_seconds = u32::try_from(self.settings.heartbeat.as_secs()).unwrap_or(u32::MAX);
+        let Self { instance, cluster_uid, .. } = *self;
+        let open = || async {
+            let status = self.status();
+            self.link.open(&OpenSession { id: session, instance, heartbeat_seconds, cluster_uid, status }).await
+        };
+        patiently(open).await
+    }
+
+    async fn rotate_credentials(&self, session: Uuid) -> Result<Infallible, Error> {
+        let (Some(keeper), Access::Joining(joining)) = (&self.keeper, &self.settings.access) else {
+            return std::future::pending().await;
+        };
+        loop {
+            match keeper.rotate_if_due().await {
+                // Opening the same session again tells the server that the new one is safely stored.
+                Ok(true) => self.open(session).await?,
+                Ok(false) => {}
+                Err(error) => tracing::warn!("cannot rotate the credential: {error}"),
+            }
+            sleep(joining.rotate_after.min(ROTATION_POLL)).await;
         }
     }
 
@@ -125,6 +190,7 @@ impl Collector<'_> {
                 let batch = Batch { number: self.last_batch.get() + 1, observations };
                 let receipt = patiently(|| self.link.batch(session, &batch)).await?;
                 self.last_batch.set(batch.number);
+                METRICS.observations.inc_by(batch.observations.len() as u64);
                 for refused in receipt.refused {
                     tracing::warn!("the server refused an observation: {}", refused.reason);
                 }
@@ -146,7 +212,11 @@ impl Collector<'_> {
     async fn heartbeat(&self, session: Uuid) -> Result<CollectorStatus, Error> {
         let counts = self.tracker.as_ref().map(Tracker::counts).unwrap_or_default();
         let heartbeat = Heartbeat { last_batch: self.last_batch.get(), status: self.status(), counts };
-        self.link.heartbeat(session, &heartbeat).await.map(|()| heartbeat.status)
+        METRICS.observing.set(heartbeat.status.observing.into());
+        METRICS.blind_spots.set(heartbeat.status.blind_spots.len() as i64);
+        let sent = self.link.heartbeat(session, &heartbeat).await;
+        METRICS.connected.set(sent.is_ok().into());
+        sent.map(|()| heartbeat.status)
     }
 
     /// Hands in the last counts, and lets a standby take over at once.
@@ -168,28 +238,4 @@ impl Collector<'_> {
             blind_spots: cluster.blind_spots,
         }
     }
-}
-
-fn into_batches(observations: Vec<Observation>) -> Vec<Vec<Value>> {
-    let mut batches: Vec<Vec<Value>> = Vec::new();
-    let mut bytes = 0;
-    for observation in observations {
-        let value = serde_json::to_value(observation).expect("an observation is plain data");
-        let size = value.to_string().len();
-        if size > MAX_COLLECTOR_BODY_BYTES - BATCH_BYTES {
-            tracing::error!("the finding on {} is too large to report", value["finding"]["object"]);
-            continue;
-        }
-        match batches.last_mut() {
-            Some(batch) if batch.len() < MAX_BATCH_OBSERVATIONS && bytes + size <= BATCH_BYTES => {
-                batch.push(value);
-                bytes += size;
-            }
-            _ => {
-                batches.push(vec![value]);
-                bytes = size;
-            }
-        }
-    }
-    batches
 }

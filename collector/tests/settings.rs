@@ -27,6 +27,8 @@ fn a_wrong_setting_stops_start_up_with_its_name_and_what_is_expected() {
         ("UNSTICK_SERVER_URL", "ftp://user:hunter2@127.0.0.1", "https://"),
         ("UNSTICK_TOKEN", "", "POST /api/v1/clusters"),
         ("UNSTICK_TOKEN", "Bearer hunter2", "space"),
+        ("UNSTICK_TOKEN_FILE", "/dev/null", "both set"),
+        ("UNSTICK_JOIN_TOKEN", "hunter2", "is set too"),
         ("UNSTICK_ALLOW", "probe,release-finaliser", "release-finalizer"),
         ("UNSTICK_STUCK_AFTER", "10", "such as 10m"),
         ("UNSTICK_STUCK_AFTER", "10M", "months"),

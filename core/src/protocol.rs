@@ -5,6 +5,8 @@
 
 mod work;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -16,6 +18,8 @@ use crate::time::Timer;
 
 pub const MAX_BATCH_OBSERVATIONS: usize = 500;
 pub const MAX_COLLECTOR_BODY_BYTES: usize = 4 << 20;
+/// What a collector keeps its requests under, since many proxies refuse a body of 1 MiB.
+pub const PROXY_SAFE_BYTES: usize = 900 << 10;
 pub const MAX_HEARTBEAT_SECONDS: u32 = 3600;
 
 /// The header in which the collector of a simulated cluster says what time it is, in RFC 3339.
@@ -25,6 +29,27 @@ pub const SIMULATED_TIME: &str = "unstick-simulated-time";
 pub const SESSION_HELD: &str = "urn:unstick:problem:session-held";
 /// The problem type of a 409 that tells a collector to open a new session and send a whole set.
 pub const SESSION_LOST: &str = "urn:unstick:problem:session-lost";
+/// The problem type of a 409 that tells a collector that its token belongs to another cluster.
+pub const WRONG_CLUSTER: &str = "urn:unstick:problem:wrong-cluster";
+
+/// Sent with a join token.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Enrolment {
+    /// The UID of the Namespace `kube-system`.
+    pub cluster_uid: Uuid,
+    /// This and the labels count only for a cluster that is new. The join token's labels override these.
+    pub name: Option<String>,
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+}
+
+/// Once it opens a session, the cluster's earlier credentials expire.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Credential {
+    /// The cluster's name.
+    pub cluster: String,
+    pub token: String,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct OpenSession {
@@ -34,6 +59,8 @@ pub struct OpenSession {
     pub instance: Uuid,
     /// The cluster is stale, and its session free to take, after three such periods of silence.
     pub heartbeat_seconds: u32,
+    /// The UID of `kube-system`, if the collector may read it. The first one seen is the cluster's for good.
+    pub cluster_uid: Option<Uuid>,
     pub status: CollectorStatus,
 }
 

@@ -1,15 +1,19 @@
 //! etcd, kube-apiserver and kube-controller-manager of one Kubernetes version, on loopback.
 
-use std::path::{Path, PathBuf};
+mod etcd;
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::process::Command;
 use unstick_process::tether::Signal;
 use uuid::Uuid;
 
-use crate::api::Api;
+use self::etcd::Etcd;
+use crate::api::{self, Api};
+use crate::chart::{self, COLLECTOR, NAMESPACE};
 use crate::journal::{self, Journal};
 use crate::pki::Pki;
 use crate::process::{Process, Scratch, free_port};
@@ -18,7 +22,7 @@ use crate::wait::until_true;
 
 pub const VERSIONS: [&str; 3] = ["1.22.4", "1.30.3", "1.34.3"];
 pub const NODE: &str = "node-1";
-pub const COLLECTOR_USER: &str = "unstick-collector";
+pub const COLLECTOR_USER: &str = "system:serviceaccount:unstick:unstick-collector";
 pub const CONTROLLER_USER: &str = "system:kube-controller-manager";
 
 pub struct ControlPlane {
@@ -27,11 +31,11 @@ pub struct ControlPlane {
     pub api: Api,
     programs: PathBuf,
     port: u16,
-    etcd_url: String,
+    authority: String,
     scheduler: Option<Process>,
     controllers: Option<Process>,
     api_server: Option<Process>,
-    _etcd: Process,
+    etcd: Etcd,
     folder: Scratch,
 }
 
@@ -56,24 +60,27 @@ impl ControlPlane {
         let (etcd_programs, programs) = install(version).await?;
         let folder = Scratch::new(version)?;
         let port = free_port();
-        let api = write_credentials(&folder, &format!("https://127.0.0.1:{port}"))?;
-        let (etcd, etcd_url) = start_etcd(&etcd_programs, &folder)?;
+        let pki = Pki::generate()?;
+        let api = write_credentials(&folder, port, &pki)?;
+        let etcd = Etcd::start(&etcd_programs, &folder)?;
         let mut plane = Self {
             version,
             api,
             programs,
             port,
-            etcd_url,
+            authority: pki.authority,
             scheduler: None,
             controllers: None,
             api_server: None,
-            _etcd: etcd,
+            etcd,
             folder,
         };
         plane.start_api_server().await?;
         plane.start_controllers()?;
         plane.add_node(NODE, true).await?;
-        plane.grant_collector().await?;
+        // 1.30 goes without the policy, since its empty list of policies is a case of its own.
+        let policy = if version == "1.30.3" { json!(false) } else { json!("auto") };
+        plane.install_collector(json!({"admissionPolicy": policy})).await?;
         Ok(plane)
     }
 
@@ -81,9 +88,35 @@ impl ControlPlane {
         self.folder.path("admin.kubeconfig")
     }
 
-    /// Has the rights that the manual lists for a collector with every remedy, and no others.
+    /// The chart's service account.
     pub fn collector_kubeconfig(&self) -> PathBuf {
-        self.folder.path(&kubeconfig_name(COLLECTOR_USER))
+        self.folder.path("collector.kubeconfig")
+    }
+
+    /// With a token such as a Pod gets.
+    pub async fn account_kubeconfig(&self, account: &str) -> Result<Value> {
+        Ok(kubeconfig(self.port, &self.authority, &self.account_token(account).await?))
+    }
+
+    async fn account_token(&self, account: &str) -> Result<String> {
+        let path = format!("/api/v1/namespaces/{NAMESPACE}/serviceaccounts/{account}/token");
+        let issued = self.api.create(&path, json!({"spec": {"expirationSeconds": 30 * 86_400}})).await?;
+        issued["status"]["token"].as_str().map(str::to_owned).context("no token was issued")
+    }
+
+    /// Calls as the chart's service account.
+    pub async fn collector_api(&self) -> Result<Api> {
+        Api::new(&format!("https://{}", self.address()), &self.account_token(COLLECTOR).await?, &self.authority)
+    }
+
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
+    /// The API server's cache then starts afresh, and answers 410 to every watch that resumes.
+    pub async fn expire_watches(&mut self) -> Result<()> {
+        self.etcd.compact_and_restart(&self.folder).await?;
+        until_true("the API server is ready", async || self.api.get("/readyz").await.map(|_| true)).await
     }
 
     /// This version's kubectl, as a cluster admin.
@@ -112,7 +145,7 @@ impl ControlPlane {
     pub async fn start_api_server(&mut self) -> Result<()> {
         let file = |name| self.folder.path(name).display().to_string();
         let flags = [
-            format!("--etcd-servers={}", self.etcd_url),
+            format!("--etcd-servers={}", self.etcd.url),
             format!("--secure-port={}", self.port),
             format!("--tls-cert-file={}", file("tls.crt")),
             format!("--tls-private-key-file={}", file("tls.key")),
@@ -175,28 +208,16 @@ impl ControlPlane {
         self.api.create("/api/v1/nodes", json!({"metadata": {"name": name}, "status": status})).await.map(drop)
     }
 
-    async fn grant_collector(&self) -> Result<()> {
-        let rbac = Path::new(env!("CARGO_MANIFEST_DIR")).join("../deploy/collector-rbac.yaml");
-        let applied = self.kubectl().args(["create", "--validate=false", "-f"]).arg(rbac).output().await?;
-        anyhow::ensure!(applied.status.success(), "kubectl: {}", String::from_utf8_lossy(&applied.stderr));
-        for role in ["read", "probe"].into_iter().chain(EVERY_REMEDY.split(',')) {
-            let binding = json!({
-                "metadata": {"name": format!("lab-{role}")},
-                "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": format!("unstick-{role}")},
-                "subjects": [{"kind": "User", "name": COLLECTOR_USER}],
-            });
-            self.api.create("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", binding).await?;
-        }
-        let review =
-            json!({"spec": {"user": COLLECTOR_USER, "resourceAttributes": {"verb": "list", "resource": "pods"}}});
-        until_true("the collector's rights are in force", async || {
-            Ok(
-                self.api.create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review.clone()).await?["status"]
-                    ["allowed"]
-                    == true,
-            )
-        })
-        .await
+    /// Installs or upgrades the collector's chart. It allows everything, unless `changes` say otherwise.
+    pub async fn install_collector(&self, changes: Value) -> Result<()> {
+        let allow: Vec<&str> = EVERY_REMEDY.split(',').chain(["probe"]).collect();
+        let mut values = json!({"serverUrl": "https://unstick.invalid", "tokenSecret": "token", "allow": allow});
+        changes.as_object().into_iter().flatten().for_each(|(name, value)| values[name] = value.clone());
+        chart::install(self, COLLECTOR, &values).await?;
+        self.folder.write("collector.kubeconfig", self.account_kubeconfig(COLLECTOR).await?)?;
+        let (api, pods) =
+            (self.collector_api().await?, api::pods(values["namespaces"][0].as_str().unwrap_or("default")));
+        until_true("the collector's rights are in force", async || api.get(&pods).await.map(|_| true)).await
     }
 }
 
@@ -204,39 +225,26 @@ fn kubeconfig_name(user: &str) -> String {
     format!("{}.kubeconfig", user.trim_start_matches("system:"))
 }
 
-fn start_etcd(programs: &Path, folder: &Scratch) -> Result<(Process, String)> {
-    let [client, peer] = [free_port(), free_port()].map(|port| format!("http://127.0.0.1:{port}"));
-    let mut command = Command::new(programs.join("etcd"));
-    command.arg("--data-dir").arg(folder.path("etcd")).arg("--unsafe-no-fsync").args([
-        format!("--listen-client-urls={client}"),
-        format!("--advertise-client-urls={client}"),
-        format!("--listen-peer-urls={peer}"),
-        format!("--initial-advertise-peer-urls={peer}"),
-        format!("--initial-cluster=default={peer}"),
-    ]);
-    Ok((Process::spawn(&mut command, &folder.path("etcd.log"), Signal::SIGKILL)?, client))
+fn kubeconfig(port: u16, authority: &str, token: &str) -> Value {
+    let cluster = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority-data": BASE64_STANDARD.encode(authority)});
+    json!({
+        "apiVersion": "v1", "kind": "Config", "current-context": "lab",
+        "clusters": [{"name": "lab", "cluster": cluster}],
+        "users": [{"name": "lab", "user": {"token": token}}],
+        "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+    })
 }
 
 /// Writes the certificate, and a token and a kubeconfig for each user. Returns the admin's client.
-fn write_credentials(folder: &Scratch, url: &str) -> Result<Api> {
-    let pki = Pki::generate()?;
+fn write_credentials(folder: &Scratch, port: u16, pki: &Pki) -> Result<Api> {
     folder.write("tls.crt", &pki.certificate)?;
     folder.write("tls.key", &pki.key)?;
     folder.write("tls.pub", &pki.public_key)?;
-    let users = [("admin", "system:masters"), (CONTROLLER_USER, "system:masters"), (COLLECTOR_USER, "collectors")];
-    let users = users.map(|(user, group)| (user, group, Uuid::new_v4().to_string()));
-    folder.write(
-        "tokens.csv",
-        users.iter().map(|(user, group, token)| format!("{token},{user},{user},{group}\n")).collect::<String>(),
-    )?;
-    for (user, _, token) in &users {
-        let kubeconfig = json!({
-            "apiVersion": "v1", "kind": "Config", "current-context": "lab",
-            "clusters": [{"name": "lab", "cluster": {"server": url, "certificate-authority-data": BASE64_STANDARD.encode(&pki.authority)}}],
-            "users": [{"name": user, "user": {"token": token}}],
-            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": user}}],
-        });
-        folder.write(&kubeconfig_name(user), kubeconfig)?;
+    let users = ["admin", CONTROLLER_USER].map(|user| (user, Uuid::new_v4().to_string()));
+    let lines = users.iter().map(|(user, token)| format!("{token},{user},{user},system:masters\n"));
+    folder.write("tokens.csv", lines.collect::<String>())?;
+    for (user, token) in &users {
+        folder.write(&kubeconfig_name(user), kubeconfig(port, &pki.authority, token))?;
     }
-    Api::new(url, &users[0].2, &pki.authority)
+    Api::new(&format!("https://127.0.0.1:{port}"), &users[0].1, &pki.authority)
 }

@@ -1,5 +1,6 @@
 //! The API server's own audit log: the witness for what was written, and for how often work ran.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -43,9 +44,29 @@ impl Journal {
 
     /// Those of its real writes in a namespace that the API server accepted, such as `patch pods`.
     pub fn collector_changes(&self, namespace: &str) -> Vec<String> {
-        let is_accepted = |entry: &Value| entry["responseStatus"]["code"].as_u64().is_some_and(|code| code < 300);
-        let calls = self.collector_calls(|entry| is_write(entry) && !is_dry_run(entry) && is_accepted(entry));
+        let calls = self.collector_calls(is_change);
         calls.iter().filter_map(|call| call.strip_suffix(&format!(" {namespace}"))).map(str::to_owned).collect()
+    }
+
+    /// The namespace and the name of the Pod or Job in each real write that it attempted, and whether that was accepted.
+    pub fn collector_attempts(&self) -> Vec<(String, String, bool)> {
+        let is_on_workload =
+            |entry: &&Value| ["pods", "jobs"].iter().any(|kind| entry["objectRef"]["resource"] == *kind);
+        let attempts =
+            self.by(COLLECTOR_USER).filter(|entry| is_write(entry) && !is_dry_run(entry)).filter(is_on_workload);
+        let text = |entry: &Value, field: &str| entry["objectRef"][field].as_str().unwrap_or_default().to_owned();
+        attempts.map(|entry| (text(entry, "namespace"), text(entry, "name"), is_change(entry))).collect()
+    }
+
+    /// The rights that it has used in a namespace, or anywhere, such as `patch pods/status`.
+    pub fn collector_rights(&self, namespace: Option<&str>) -> BTreeSet<String> {
+        let right = |entry: &Value| {
+            let (verb, object) = (entry["verb"].as_str()?, &entry["objectRef"]);
+            let subresource = object["subresource"].as_str().map(|name| format!("/{name}")).unwrap_or_default();
+            let is_wanted = namespace.is_none_or(|namespace| object["namespace"] == namespace);
+            is_wanted.then_some(format!("{verb} {}{subresource}", object["resource"].as_str()?))
+        };
+        self.by(COLLECTOR_USER).filter_map(right).collect()
     }
 
     pub fn collector_dry_runs(&self) -> Vec<String> {
@@ -64,6 +85,10 @@ impl Journal {
         };
         self.by(COLLECTOR_USER).filter(|entry| wanted(entry)).map(describe).collect()
     }
+}
+
+fn is_change(entry: &Value) -> bool {
+    is_write(entry) && !is_dry_run(entry) && entry["responseStatus"]["code"].as_u64().is_some_and(|code| code < 300)
 }
 
 fn is_write(entry: &Value) -> bool {

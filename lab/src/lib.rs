@@ -5,13 +5,17 @@
 
 pub mod api;
 pub mod bench;
+pub mod chaos;
+pub mod chart;
 pub mod control_plane;
 pub mod demo;
 pub mod journal;
 pub mod kubelet;
-mod pki;
+pub mod pki;
+pub mod postgres;
 pub mod process;
 pub mod product;
+pub mod relay;
 pub mod simulation;
 pub mod stage;
 pub mod wait;

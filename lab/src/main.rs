@@ -2,8 +2,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use unstick_lab::simulation::trial;
-use unstick_lab::{bench, demo};
-use unstick_process::logging;
+use unstick_lab::{bench, chaos, demo};
+use unstick_process::logging::Logging;
 
 /// Runs Unstick against real Kubernetes control planes on this machine.
 #[derive(Parser)]
@@ -17,6 +17,13 @@ enum Command {
         /// Also load ninety days of a simulated fleet, and write a report on it to unstick-report.html
         #[arg(long)]
         history: bool,
+    },
+    /// Strike a small fleet with faults while it works, and then check it against the clusters
+    Chaos {
+        #[arg(long, default_value_t = 210)]
+        faults: usize,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
     },
     /// Measure how often regressions are found in simulated fleets, and how often wrongly
     Regressions {
@@ -32,7 +39,7 @@ enum Command {
 
 fn main() -> anyhow::Result<ExitCode> {
     let command = Command::parse();
-    logging::init(logging::EnvFilter::new("warn,unstick_conda=info"));
+    Logging::text("warn,unstick_conda=info").start();
     unstick_process::install_tls_provider();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
@@ -41,6 +48,7 @@ fn main() -> anyhow::Result<ExitCode> {
             match command {
                 Command::Demo { keep, history } => demo::run(keep, history).await,
                 Command::Regressions { fleets } => Ok(tokio::task::spawn_blocking(move || trial::run(fleets)).await?),
+                Command::Chaos { faults, seed } => chaos::run(faults, seed).await,
                 Command::Bench { pods } => bench::run(pods).await,
             }
         };

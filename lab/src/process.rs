@@ -53,6 +53,10 @@ impl Process {
         }
     }
 
+    pub fn exit_status(&mut self) -> Option<std::process::ExitStatus> {
+        self.child.exit_status()
+    }
+
     /// Returns once the program has ended.
     pub fn end_with(&mut self, signal: Signal) -> Option<std::process::ExitStatus> {
         let began = Instant::now();
@@ -74,6 +78,14 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.end_with(self.stop_signal);
     }
+}
+
+/// Runs a program to its end, and returns its standard output.
+pub async fn run(command: &mut Command) -> Result<String> {
+    let program = command.as_std().get_program().display().to_string();
+    let output = command.kill_on_drop(true).output().await.with_context(|| format!("cannot run {program}"))?;
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() { Ok(out) } else { bail!("{program} ended with {}:\n{out}{errors}", output.status) }
 }
 
 /// Below the range of outgoing connections, so that nothing takes the port before its program binds it.

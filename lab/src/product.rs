@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use tokio::sync::OnceCell;
 use unstick::client::Client;
-use unstick_core::api::{ClusterState, FleetFinding, NewCluster, NewPrincipal, Role};
+use unstick_core::api::{ClusterState, FleetFinding, JoinToken, NewCluster, NewPrincipal, Role, WithToken};
 use unstick_process::tether::Signal;
 use uuid::Uuid;
 
+use crate::chart::Pod;
 use crate::control_plane::ControlPlane;
 use crate::process::{Process, Scratch, free_port};
 use crate::stage::Scene;
@@ -100,7 +101,9 @@ impl Server {
     pub async fn replica(&self) -> Result<Self> {
         let mut command = Programs::dev().await?.command("unstick-server");
         command.envs(self.command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.env("DATABASE_URL", self.database_url()?);
+        if let Ok(url) = self.database_url() {
+            command.env("DATABASE_URL", url);
+        }
         Self::run_with_token(command, Scratch::new("replica")?, self.admin_token.clone()).await
     }
 
@@ -133,6 +136,14 @@ impl Server {
 
     pub fn database_url(&self) -> Result<String> {
         Ok(std::fs::read_to_string(self.folder.path("data/database-url"))?.trim().to_owned())
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    pub async fn add_join_token(&self) -> Result<String> {
+        Ok(self.admin.post::<WithToken<JoinToken>>("join-tokens", &json!({})).await?.token)
     }
 
     /// Returns its client and its token.
@@ -216,6 +227,13 @@ impl Collector {
         let process =
             Process::spawn(command.envs(settings.iter().copied()), &folder.path("collector.log"), Signal::SIGTERM)?;
         Ok(Self { cluster: cluster.to_owned(), token: token.to_owned(), process, command, folder })
+    }
+
+    /// As its chart has it, with no token of its own.
+    pub fn of_pod(Pod { mut command, folder, .. }: Pod, cluster: &str, settings: Settings<'_>) -> Result<Self> {
+        let process =
+            Process::spawn(command.envs(settings.iter().copied()), &folder.path("collector.log"), Signal::SIGTERM)?;
+        Ok(Self { cluster: cluster.to_owned(), token: String::new(), process, command, folder })
     }
 
     /// Starts it with these settings changed, after its process has been ended.

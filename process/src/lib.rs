@@ -1,6 +1,7 @@
-//! What Unstick's programs share as processes: settings, logs, signals and children.
+//! What Unstick's programs share as processes: settings, logs, metrics, signals and children.
 
 pub mod logging;
+pub mod metrics;
 pub mod settings;
 pub mod tether;
 

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use clap::{Arg, Command};
@@ -17,6 +18,7 @@ pub struct Setting {
     expected: &'static str,
     default: Option<&'static str>,
     /// Its value is never echoed, and it has no flag, since any user can list a process's arguments.
+    /// It can also come from the file that the variable `NAME_FILE` names.
     secret: bool,
 }
 
@@ -47,6 +49,24 @@ impl Setting {
         Arg::new(self.name).long(self.key().replace('_', "-")).value_name("VALUE").help(help)
     }
 
+    fn secret_from_file(&self, given: Option<String>) -> Result<Option<String>, Error> {
+        let variable = format!("{}_FILE", self.name);
+        let Some(path) = std::env::var_os(&variable).filter(|path| self.secret && !path.is_empty()) else {
+            return Ok(given);
+        };
+        if given.is_some_and(|value| !value.is_empty()) {
+            return Err(Error(format!("{} and {variable} are both set; expected one of them", self.name)));
+        }
+        // The path is not shown, since the secret itself may have been put there by mistake.
+        let wrong = |problem: &dyn Display| {
+            Error(format!("{variable}: {problem}; expected a file that holds {}", self.expected))
+        };
+        match std::fs::read_to_string(path).map_err(|error| wrong(&error))?.trim_start_matches('\u{feff}').trim() {
+            "" => Err(wrong(&"the file is empty")),
+            text => Ok(Some(text.to_owned())),
+        }
+    }
+
     fn error(&self, problem: impl Display) -> Error {
         Error(format!("{} {problem}; expected {}", self.name, self.expected))
     }
@@ -66,7 +86,7 @@ impl Sources {
             secrets.iter().map(|setting| format!("  {}: {}", setting.name, setting.expected)).collect();
         let arguments = command
             .args(flags.iter().map(|setting| setting.flag()).chain([FILE.flag()]))
-            .after_help(format!("Secrets, from the environment or the file only:\n{}", secrets.join("\n")))
+            .after_help(format!("Secrets have no flag. NAME_FILE reads one from a file:\n{}", secrets.join("\n")))
             .get_matches();
         let given = |setting: &Setting| match arguments.try_get_one::<String>(setting.name) {
             Ok(Some(flag)) => Some(flag.clone()),
@@ -76,7 +96,8 @@ impl Sources {
         let file = given(&FILE).filter(|path| !path.is_empty()).map(|path| read_file(&path, settings)).transpose()?;
         let mut layers = Config::builder().add_source(file.unwrap_or_default());
         for setting in settings {
-            layers = layers.set_override_option(setting.key(), given(setting)).map_err(|error| setting.error(error))?;
+            let value = setting.secret_from_file(given(setting))?;
+            layers = layers.set_override_option(setting.key(), value).map_err(|error| setting.error(error))?;
         }
         layers.build().map(Self).map_err(|error| Error(error.to_string()))
     }
@@ -144,4 +165,9 @@ pub fn token(text: &str) -> Result<String, &'static str> {
         true => Ok(text.to_owned()),
         false => Err("it holds a space or a character that is not ASCII"),
     }
+}
+
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let mut addresses = text.to_socket_addrs().map_err(|error| error.to_string())?;
+    addresses.next().ok_or_else(|| "the name has no address".to_owned())
 }

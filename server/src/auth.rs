@@ -1,4 +1,4 @@
-//! Who is calling. A token belongs to one principal or to one cluster.
+//! Who is calling. A token belongs to one principal or to one cluster, or lets clusters join.
 
 use std::future::{Ready, ready};
 
@@ -16,7 +16,8 @@ use unstick_core::api::{ClusterSelector, Role};
 use unstick_core::protocol::SIMULATED_TIME;
 use uuid::Uuid;
 
-use crate::http::{Error, Result};
+use crate::enrolment::join_tokens;
+use crate::http::{Error, Result, Throttle};
 use crate::scope::Scope;
 use crate::settings::Access;
 use crate::sign_in::cookies;
@@ -59,7 +60,9 @@ impl Person {
 #[derive(Clone)]
 pub struct Collector {
     pub cluster_id: Uuid,
-    name: String,
+    pub name: String,
+    /// The id of the token that it came with.
+    pub credential: Uuid,
     /// What time it is in a simulated cluster. Otherwise the database's clock counts.
     pub simulated_at: Option<DateTime<Utc>>,
 }
@@ -69,6 +72,10 @@ impl Collector {
         format!("collector:{}{}", self.name, if self.simulated_at.is_some() { " (simulated)" } else { "" })
     }
 }
+
+/// A collector that came with the join token of this id.
+#[derive(Clone)]
+pub struct Joiner(pub Uuid);
 
 #[derive(sqlx::FromRow)]
 struct Bearer {
@@ -85,10 +92,11 @@ struct Bearer {
 
 pub enum Caller {
     Person(Person),
-    Cluster { id: Uuid, name: String, is_simulated: bool },
+    Cluster { id: Uuid, name: String, credential: Uuid, is_simulated: bool },
+    Joiner(Joiner),
 }
 
-fn unauthorised(detail: &str) -> Error {
+pub fn unauthorised(detail: &str) -> Error {
     Error::new(StatusCode::UNAUTHORIZED, detail)
 }
 
@@ -96,6 +104,7 @@ fn unauthorised(detail: &str) -> Error {
 pub async fn authenticate(
     pool: Data<PgPool>,
     access: Data<Access>,
+    throttle: Data<Throttle>,
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
@@ -105,21 +114,32 @@ pub async fn authenticate(
         None => cookies::session(request.request(), &access)?
             .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?,
     };
+    let _turn = throttle.admit(tokens::hash(token.trim())).await?;
     match identify(&pool, &access, &token).await? {
-        Caller::Person(person) => drop(request.extensions_mut().insert(person)),
-        Caller::Cluster { id, name, is_simulated } => {
-            let simulated_at = simulated_time(&request, is_simulated)?;
-            request.extensions_mut().insert(Collector { cluster_id: id, name, simulated_at });
+        Caller::Person(person) => {
+            tracing::Span::current().record("caller", &person.name);
+            request.extensions_mut().insert(person);
         }
+        Caller::Cluster { id, name, credential, is_simulated } => {
+            let simulated_at = simulated_time(&request, is_simulated)?;
+            let collector = Collector { cluster_id: id, name, credential, simulated_at };
+            tracing::Span::current().record("caller", collector.actor());
+            request.extensions_mut().insert(collector);
+        }
+        Caller::Joiner(joiner) => drop(request.extensions_mut().insert(joiner)),
     }
     next.call(request).await
 }
 
 pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Caller> {
+    if token.trim().starts_with(join_tokens::PREFIX) {
+        return join_tokens::identify(pool, token.trim()).await.map(Caller::Joiner);
+    }
     let bearer: Option<Bearer> = sqlx::query_as(
         "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, t.id AS credential, p.role, p.clusters, c.simulated,
                 CASE WHEN $2 THEN t.counts_as ELSE array_remove(ARRAY[p.id], NULL) END AS counts_as,
-                CASE WHEN coalesce(t.revoked_at, parent.revoked_at) IS NOT NULL THEN 'the token has been revoked'
+                CASE WHEN c.retired_at >= t.created_at THEN 'the cluster has been retired'
+                     WHEN coalesce(t.revoked_at, parent.revoked_at) IS NOT NULL THEN 'the token has been revoked'
                      WHEN t.expires_at <= now() AND t.is_session THEN 'the session has expired; sign in again'
                      WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
                      WHEN p.disabled THEN 'the principal is disabled; ask an admin'
@@ -138,7 +158,9 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
             let (role, scope) = (role.parse().unwrap_or(Role::Viewer), Scope::load(pool, clusters.0).await?);
             Ok(Caller::Person(Person { id, name, role, scope, counts_as, credential }))
         }
-        Bearer { id, name, simulated: Some(is_simulated), .. } => Ok(Caller::Cluster { id, name, is_simulated }),
+        Bearer { id, name, credential, simulated: Some(is_simulated), .. } => {
+            Ok(Caller::Cluster { id, name, credential, is_simulated })
+        }
         Bearer { .. } => Err(unauthorised("the token is not known")),
     }
 }
@@ -160,7 +182,18 @@ impl FromRequest for Collector {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(request.extensions().get().cloned().ok_or_else(|| Error::forbidden("this route takes a cluster's token")))
+        ready(request.extensions().get().cloned().ok_or_else(|| {
+            Error::forbidden("this route takes a cluster's own token; a join token goes in UNSTICK_JOIN_TOKEN")
+        }))
+    }
+}
+
+impl FromRequest for Joiner {
+    type Error = Error;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(request.extensions().get().cloned().ok_or_else(|| Error::forbidden("this route takes a join token")))
     }
 }
 
@@ -168,7 +201,7 @@ fn person(request: &HttpRequest, least: Role) -> Result<Person> {
     match request.extensions().get::<Person>() {
         Some(person) if person.role >= least => Ok(person.clone()),
         Some(person) => Err(Error::forbidden(format!("this needs the role {least}, and yours is {}", person.role))),
-        None => Err(Error::forbidden("a cluster's token works only on the collector's routes")),
+        None => Err(Error::forbidden("a cluster's token or a join token works only on the collector's routes")),
     }
 }
 

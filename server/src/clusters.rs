@@ -1,12 +1,14 @@
 //! The clusters of the fleet, and how their collectors are doing.
 
+mod retirement;
+
 use std::collections::BTreeMap;
 
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, get, post, put};
 use serde::Deserialize;
 use serde_json::json;
-use sqlx::{PgPool, types};
+use sqlx::{PgConnection, PgPool, types};
 use unstick_core::api::{Cluster, ClusterState, NewCluster, Page, WithToken};
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -19,13 +21,19 @@ use crate::scope::{Scope, check_labels, label_filter};
 use crate::tokens::{self, Holder};
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(create_cluster).service(list_clusters).service(get_cluster).service(set_cluster_labels);
+    config
+        .service(create_cluster)
+        .service(list_clusters)
+        .service(get_cluster)
+        .service(set_cluster_labels)
+        .service(retirement::retire_cluster);
 }
 
 fn listing(scope: &Scope) -> Listing {
     Listing::new(
         r#"'{"allow": [], "blind_spots": [], "retention_min_age": "never"}' || c.status || to_jsonb(c) || to_jsonb(s)
            || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1),
+                                 'token_reused_at', CASE WHEN token_reused_at > now() - interval '1 day' THEN token_reused_at END,
                                  'open_incidents', (SELECT count(*) FROM incidents WHERE cluster_id = c.id AND state = 'open'))"#,
         "clusters c, LATERAL (SELECT state_of(c) AS state) s",
         "c.id",
@@ -39,24 +47,37 @@ fn listing(scope: &Scope) -> Listing {
 ))]
 #[post("/clusters")]
 async fn create_cluster(Admin(admin): Admin, pool: Data<PgPool>, Body(new): Body<NewCluster>) -> Result<HttpResponse> {
-    check_line("name", &new.name, 200)?;
-    check_labels("labels", &new.labels)?;
-    let (id, token) = (Uuid::now_v7(), tokens::new_token());
     let mut transaction = pool.begin().await?;
-    sqlx::query("INSERT INTO clusters (id, name, labels, simulated) VALUES ($1, $2, $3, $4)")
-        .bind(id)
-        .bind(&new.name)
-        .bind(types::Json(&new.labels))
-        .bind(new.simulated)
-        .execute(&mut *transaction)
-        .await
-        .map_err(Error::if_duplicate(format!("a cluster named {:?} exists", new.name)))?;
-    audit::record(&mut transaction, &admin.name, [Entry::new("cluster.created", id, json!(new)).in_cluster(id)])
-        .await?;
+    let (id, token) = (insert(&mut transaction, &admin.name, &new, None).await?, tokens::new_token());
     tokens::store(&mut transaction, &token, Holder::Cluster(id), Some(&admin), None).await?;
     let created: Cluster = listing(&admin.scope).one(&mut *transaction, "cluster", id).await?;
     transaction.commit().await?;
     Ok(HttpResponse::Created().json(WithToken { created, token, token_expires_at: None }))
+}
+
+/// A retired cluster gives up its name, as when it has been rebuilt.
+pub async fn insert(database: &mut PgConnection, actor: &str, new: &NewCluster, uid: Option<Uuid>) -> Result<Uuid> {
+    check_line("name", &new.name, 200)?;
+    check_labels("labels", &new.labels)?;
+    let rename = sqlx::query(
+        "UPDATE clusters SET name = left(name, 180) || '-retired-' || right(id::text, 8) WHERE name = $1 AND retired_at IS NOT NULL",
+    );
+    rename.bind(&new.name).execute(&mut *database).await?;
+    let id = Uuid::now_v7();
+    sqlx::query("INSERT INTO clusters (id, name, labels, simulated, uid) VALUES ($1, $2, $3, $4, $5)")
+        .bind(id)
+        .bind(&new.name)
+        .bind(types::Json(&new.labels))
+        .bind(new.simulated)
+        .bind(uid)
+        .execute(&mut *database)
+        .await
+        .map_err(Error::if_duplicate(format!(
+            "a cluster named {:?} exists; choose another name, or retire it",
+            new.name
+        )))?;
+    audit::record(database, actor, [Entry::new("cluster.created", id, json!(new)).in_cluster(id)]).await?;
+    Ok(id)
 }
 
 #[derive(Deserialize, IntoParams)]

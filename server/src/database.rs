@@ -2,59 +2,55 @@
 
 mod account;
 mod embedded;
+mod pool;
 mod programs;
 
 use std::convert::Infallible;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sqlx::postgres::PgPoolOptions;
+use sqlx::postgres::PgConnectOptions;
 use sqlx::{Connection, PgConnection, PgPool};
 
 use self::embedded::Embedded;
 use crate::settings::DatabaseSettings;
 
-const POOL_SIZE: u32 = 16;
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(10);
 
 pub struct Database {
-    pool: PgPool,
+    pub pool: PgPool,
+    /// For the readiness probe, which a busy pool must not fail.
+    pub spare: PgPool,
+    /// Past any transaction pooler, for LISTEN.
+    pub direct: PgPool,
     embedded: Option<Embedded>,
 }
 
 impl Database {
     /// Connects, and brings the schema up to date.
     pub async fn open(settings: DatabaseSettings) -> Result<Self> {
-        let (options, embedded) = match settings {
-            DatabaseSettings::External(options) => (*options, None),
+        let (pooled, direct, embedded) = match settings {
+            DatabaseSettings::External { pooled, direct } => (*pooled, *direct, None),
             DatabaseSettings::Embedded { data_dir, programs } => {
                 let started = Embedded::start(&data_dir, programs).await;
                 let embedded = started
                     .with_context(|| format!("cannot run Postgres in UNSTICK_DATA_DIR ({})", data_dir.display()))?;
-                (embedded.options(), Some(embedded))
+                (embedded.options(), embedded.options(), Some(embedded))
             }
         };
-        // A pool would retry until it timed out, and then hide the reason.
-        let connect = async {
-            anyhow::Ok(tokio::time::timeout(WAIT_FOR_CONNECTION, PgConnection::connect_with(&options)).await??)
-        };
-        let mut connection = connect.await.map_err(|error| {
-            anyhow::anyhow!("cannot connect to DATABASE_URL: {error}; expected a running Postgres, and a database that this user may use")
-        })?;
-        sqlx::migrate!()
-            .run(&mut connection)
-            .await
-            .map_err(|error| anyhow::anyhow!("cannot migrate the database: {error}"))?;
+        connect(&pooled, "DATABASE_URL").await?.close().await?;
+        let mut connection = connect(&direct, "UNSTICK_DIRECT_DATABASE_URL").await?;
+        let mut migrations = sqlx::migrate!();
+        // In a rolling upgrade, an older replica can restart after a newer one has migrated.
+        let migrated = migrations.set_ignore_missing(true).run(&mut connection).await;
+        migrated.map_err(|error| anyhow::anyhow!("cannot migrate the database: {error}"))?;
         connection.close().await?;
-        let pool = PgPoolOptions::new()
-            .max_connections(POOL_SIZE)
-            .acquire_timeout(WAIT_FOR_CONNECTION)
-            .connect_lazy_with(options);
-        Ok(Self { pool, embedded })
-    }
-
-    pub fn pool(&self) -> &PgPool {
-        &self.pool
+        Ok(Self {
+            pool: pool::of(16, pooled.clone()),
+            spare: pool::of(1, pooled),
+            direct: pool::of(1, direct),
+            embedded,
+        })
     }
 
     /// Starts an embedded Postgres again whenever it ends.
@@ -70,4 +66,15 @@ impl Database {
             embedded.stop().await;
         }
     }
+}
+
+/// A pool would retry until it timed out, and then hide the reason.
+async fn connect(options: &PgConnectOptions, setting: &str) -> Result<PgConnection> {
+    let connect =
+        async { anyhow::Ok(tokio::time::timeout(WAIT_FOR_CONNECTION, PgConnection::connect_with(options)).await??) };
+    connect.await.map_err(|error| {
+        anyhow::anyhow!(
+            "cannot connect to {setting}: {error}; expected a running Postgres, and a database that this user may use"
+        )
+    })
 }

@@ -1,5 +1,7 @@
 //! A freeze stops every write to some clusters, whatever has been approved.
 
+pub mod restore;
+
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, get, post};
 use serde::Deserialize;
@@ -26,13 +28,14 @@ pub fn routes(config: &mut ServiceConfig) {
 
 /// Keeps a new freeze waiting until the transaction ends. So once a freeze is answered, no leave to write follows.
 pub async fn hold_off(database: &mut PgConnection) -> sqlx::Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock_shared($1)").bind(LOCK).execute(database).await.map(drop)
+    sqlx::query("SELECT pg_advisory_xact_lock_shared($1)").bind(LOCK).execute(&mut *database).await?;
+    restore::freeze_if_moved(database).await
 }
 
 fn listing(scope: &Scope) -> Listing {
     Listing::new(
-        "to_jsonb(z) || jsonb_build_object('created_by', p.name, 'active', s.active)",
-        "freezes z JOIN principals p ON p.id = z.created_by,
+        "to_jsonb(z) || jsonb_build_object('created_by', coalesce(p.name, 'system:server'), 'active', s.active)",
+        "freezes z LEFT JOIN principals p ON p.id = z.created_by,
          LATERAL (SELECT z.lifted_at IS NULL AND (z.until IS NULL OR z.until > now()) AS active) s",
         "z.id",
     )

@@ -1,11 +1,15 @@
-//! What every route shares: errors, reading a request, and paging.
+//! What every route shares: errors, reading a request, paging, limits and logging.
 
 mod error;
 mod idempotency;
 mod input;
 mod paging;
+pub mod record;
+mod shape;
+mod throttle;
 
 pub use error::{Error, PROBLEM_JSON, Result};
 pub use idempotency::{IdempotencyKey, digest};
 pub use input::{Body, CollectorBody, Filters, check_ahead, check_line, check_range, check_text};
 pub use paging::{Listing, Paging};
+pub use throttle::Throttle;

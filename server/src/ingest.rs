@@ -16,6 +16,7 @@ use self::observation::Report;
 use crate::auth::Collector;
 use crate::collectors::sessions;
 use crate::http::{Body, CollectorBody, Error, Result};
+use crate::metrics::METRICS;
 use crate::remediations::progress;
 use crate::settings::Severities;
 
@@ -55,9 +56,11 @@ async fn send_batch(
         return Err(sessions::lost(&format!("batch {} was expected", session.last_batch + 1)));
     }
     let known = store::load(&mut transaction, &collector, &session, &observed).await?;
+    let count = observed.len() as u64;
     let changes = Changes::work_out(known, observed);
     store::save(&mut transaction, &collector, session.now, batch.number, &changes).await?;
     progress::findings_cleared(&mut transaction, &collector.actor(), &changes.cleared).await?;
     transaction.commit().await?;
+    METRICS.observations.inc_by(count);
     Ok(Json(BatchReceipt { repeat: false, refused }))
 }

@@ -1,15 +1,17 @@
 //! `unstick-server`. One module for each capability holds its routes, its logic and its SQL.
 //!
 //! Postgres is the only state, queue and lock. Locks are taken in one order, which rules out deadlock:
-//! the freezes, a cluster, a policy, remediations by id, then anything else.
+//! the freezes, a join token, a cluster, a policy, remediations by id, then anything else.
 
 mod audit;
 mod auth;
+mod background;
 mod clusters;
 mod collectors;
 mod console;
 mod database;
 mod delivery;
+mod enrolment;
 mod findings;
 mod freezes;
 mod health;
@@ -18,6 +20,7 @@ mod http;
 mod incidents;
 mod ingest;
 mod known_issues;
+mod metrics;
 mod overview;
 mod policies;
 mod principals;
@@ -32,6 +35,7 @@ mod sign_in;
 mod spreadsheet;
 mod startup;
 mod stats;
+mod tls;
 mod tokens;
 mod upgrade_advice;
 

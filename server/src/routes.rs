@@ -1,6 +1,7 @@
 //! Each route is registered once, for the router and the OpenAPI document together.
 
 use actix_web::dev::{ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::error::InternalError;
 use actix_web::http::StatusCode;
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, Data};
@@ -12,10 +13,11 @@ use utoipa::openapi::{Content, OpenApi, PathItem, Ref, ResponseBuilder};
 use utoipa_actix_web::{AppExt, scope};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::http::{Error, PROBLEM_JSON};
+use crate::http::{Error, PROBLEM_JSON, record};
 use crate::{
-    audit, auth, clusters, collectors, console, delivery, findings, freezes, health, incidents, ingest, known_issues,
-    overview, policies, principals, regressions, remediations, reports, review, sign_in, stats, tokens, upgrade_advice,
+    audit, auth, clusters, collectors, console, delivery, enrolment, findings, freezes, health, incidents, ingest,
+    known_issues, overview, policies, principals, regressions, remediations, reports, review, sign_in, stats, tokens,
+    upgrade_advice,
 };
 
 const API: &str = "/api/v1";
@@ -57,6 +59,7 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .configure(sign_in::routes)
         .configure(overview::routes)
         .configure(clusters::routes)
+        .configure(enrolment::routes)
         .configure(findings::routes)
         .configure(incidents::routes)
         .configure(stats::routes)
@@ -89,8 +92,11 @@ pub fn app() -> App<impl Router> {
     let docs = SwaggerUi::new("/docs/{_:.*}")
         .url("/openapi.json", document.clone())
         .config(Config::default().validator_url("none"));
-    let malformed_id =
-        |_, request: &HttpRequest| Error::not_found(format!("{} does not name an id", request.path())).into();
+    // A fixed path such as /principals/me also fits the pattern of its neighbour, which takes other methods.
+    let malformed_id = |error, request: &HttpRequest| match other_method(request, request.path()) {
+        Some(response) => InternalError::from_response(error, response).into(),
+        None => Error::not_found(format!("{} does not name an id", request.path())).into(),
+    };
     app.app_data(web::PathConfig::default().error_handler(malformed_id))
         .app_data(Data::new(document))
         .service(web::redirect("/docs", "/docs/"))
@@ -98,6 +104,7 @@ pub fn app() -> App<impl Router> {
         .service(docs)
         .default_service(web::to(no_route))
         .wrap(from_fn(console::guard_pages))
+        .wrap(from_fn(record::requests))
 }
 
 fn operations(path: &mut PathItem) -> impl Iterator<Item = (&'static str, &mut Operation)> {
@@ -114,18 +121,24 @@ fn describe_access_and_errors(document: &mut OpenApi) {
         .description("The request was refused or failed, and nothing was stored.")
         .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
-    let paths = document.paths.paths.iter_mut().filter(|(path, _)| path.starts_with(API));
-    for (_, operation) in paths.flat_map(|(_, path)| operations(path)) {
-        operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-        operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+    for (name, path) in &mut document.paths.paths {
+        for (_, operation) in operations(path) {
+            operation.security = name.starts_with(API).then(|| vec![SecurityRequirement::new("token", [""; 0])]);
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
     }
 }
 
-async fn no_route(request: HttpRequest, document: Data<OpenApi>) -> HttpResponse {
-    let Some(mut path) = request.match_pattern().and_then(|pattern| document.paths.paths.get(&pattern).cloned()) else {
-        return Error::not_found(format!("there is no {}; /docs/ lists the routes", request.path())).error_response();
-    };
+async fn no_route(request: HttpRequest) -> HttpResponse {
+    request.match_pattern().and_then(|pattern| other_method(&request, &pattern)).unwrap_or_else(|| {
+        Error::not_found(format!("there is no {}; /docs/ lists the routes", request.path())).error_response()
+    })
+}
+
+/// `None` if the pattern is no route's.
+fn other_method(request: &HttpRequest, pattern: &str) -> Option<HttpResponse> {
+    let mut path = request.app_data::<Data<OpenApi>>()?.paths.paths.get(pattern)?.clone();
     let allowed = operations(&mut path).map(|(method, _)| method).collect::<Vec<_>>().join(", ");
     let error = Error::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} takes {allowed}", request.path()));
-    error.response().insert_header(("allow", allowed)).json(error.problem())
+    Some(error.response().insert_header(("allow", allowed)).json(error.problem()))
 }

@@ -1,25 +1,30 @@
 mod access;
+mod database;
 
 pub use access::{Access, Grant, SignOn};
+pub use database::{DatabaseSettings, ProgramSource};
 use std::collections::HashMap;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use secrecy::SecretString;
-use sqlx::postgres::PgConnectOptions;
 use unstick_core::catalogue::Catalogue;
 use unstick_core::cause::{Cause, Severity};
-use unstick_process::logging::{self, EnvFilter, LOG};
-use unstick_process::settings::{self, Setting, Sources, duration_between};
+use unstick_process::logging::{self, Logging};
+use unstick_process::metrics::METRICS_LISTEN;
+use unstick_process::settings::{self, Setting, Sources, address, duration_between};
 
 const LISTEN: Setting =
     Setting::new("UNSTICK_LISTEN", "an address and a port, such as 0.0.0.0:8080").or("127.0.0.1:8080");
-const DATABASE_URL: Setting =
-    Setting::new("DATABASE_URL", "postgres://USER:PASSWORD@HOST/DATABASE, or unset for an embedded Postgres").secret();
-const DATA_DIR: Setting = Setting::new("UNSTICK_DATA_DIR", "a folder for the embedded Postgres");
-const POSTGRES_BIN: Setting =
-    Setting::new("UNSTICK_POSTGRES_BIN", "the folder that holds initdb and postgres, or fetch");
+const TLS_CERT: Setting = Setting::new("UNSTICK_TLS_CERT", "a PEM file with the certificate chain, to serve HTTPS");
+const TLS_KEY: Setting = Setting::new("UNSTICK_TLS_KEY", "a PEM file with that certificate's key");
+const RATE_LIMIT: Setting =
+    Setting::new("UNSTICK_RATE_LIMIT", "the most requests a second for one token, from 1").or("200");
+const DRAIN: Setting = Setting::new("UNSTICK_DRAIN", "how long to go on serving after SIGTERM, such as 5s");
+const START_FROZEN: Setting =
+    Setting::new("UNSTICK_START_FROZEN", "a reason to freeze the fleet at start, such as: restored from a snapshot");
 const ADMIN_TOKEN: Setting =
     Setting::new("UNSTICK_ADMIN_TOKEN", "the token of the principal admin, or unset to have one made").secret();
 const APPROVAL_TTL: Setting =
@@ -46,6 +51,11 @@ const DAY: u64 = 86_400;
 
 pub struct Settings {
     pub listen: SocketAddr,
+    pub tls: Option<TlsFiles>,
+    pub metrics_listen: Option<SocketAddr>,
+    pub rate_limit: NonZeroU32,
+    pub drain: Duration,
+    pub start_frozen: Option<String>,
     pub database: DatabaseSettings,
     pub admin_token: Option<SecretString>,
     pub access: Access,
@@ -57,22 +67,15 @@ pub struct Settings {
     pub stale_alert_after: Duration,
 }
 
+#[derive(Debug)]
+pub struct TlsFiles {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
 /// These replace what collectors say.
 #[derive(Default)]
 pub struct Severities(pub HashMap<Cause, Severity>);
-
-pub enum DatabaseSettings {
-    External(Box<PgConnectOptions>),
-    Embedded { data_dir: PathBuf, programs: ProgramSource },
-}
-
-/// Where the embedded Postgres's programs come from.
-pub enum ProgramSource {
-    /// Those installed, and failing that, fetched ones.
-    Any,
-    Fetched,
-    Folder(PathBuf),
-}
 
 /// How tokens are issued, and how remediations are approved and judged.
 #[derive(Clone, Copy)]
@@ -85,12 +88,8 @@ pub struct Rules {
 }
 
 impl Settings {
-    pub fn load() -> Result<(Self, EnvFilter), settings::Error> {
+    pub fn load() -> Result<(Self, Logging), settings::Error> {
         let own = [
-            &LISTEN,
-            &DATABASE_URL,
-            &DATA_DIR,
-            &POSTGRES_BIN,
             &ADMIN_TOKEN,
             &APPROVAL_TTL,
             &VERIFY_WITHIN,
@@ -101,23 +100,25 @@ impl Settings {
             &SEVERITY,
             &STALE_ALERT_AFTER,
             &KNOWN_ISSUES,
-            &LOG,
         ];
-        let sources = Sources::load(clap::command!(), &[&own[..], &access::SETTINGS].concat())?;
-        let database = match sources.optional(&DATABASE_URL, database_url)? {
-            Some(options) => DatabaseSettings::External(Box::new(options)),
-            None => DatabaseSettings::Embedded {
-                data_dir: match (sources.optional(&DATA_DIR, str::parse)?, dirs::data_local_dir()) {
-                    (Some(folder), _) => folder,
-                    (None, Some(base)) => base.join("unstick"),
-                    (None, None) => sources.required(&DATA_DIR, str::parse)?,
-                },
-                programs: sources.optional(&POSTGRES_BIN, program_source)?.unwrap_or(ProgramSource::Any),
-            },
+        let serving = [&LISTEN, &TLS_CERT, &TLS_KEY, &METRICS_LISTEN, &RATE_LIMIT, &DRAIN, &START_FROZEN];
+        let all = [&serving[..], &database::SETTINGS, &own, &access::SETTINGS, &logging::SETTINGS].concat();
+        let sources = Sources::load(clap::command!(), &all)?;
+        let tls = match [sources.optional(&TLS_CERT, path)?, sources.optional(&TLS_KEY, path)?] {
+            [None, None] => None,
+            _ => Some(TlsFiles {
+                certificate: sources.required(&TLS_CERT, path)?,
+                key: sources.required(&TLS_KEY, path)?,
+            }),
         };
         let settings = Self {
             listen: sources.required(&LISTEN, address)?,
-            database,
+            tls,
+            metrics_listen: sources.optional(&METRICS_LISTEN, address)?,
+            rate_limit: sources.required(&RATE_LIMIT, str::parse)?,
+            drain: sources.optional(&DRAIN, duration_between(0, 600))?.unwrap_or_default(),
+            start_frozen: sources.optional(&START_FROZEN, str::parse)?,
+            database: DatabaseSettings::load(&sources)?,
             admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
             catalogue: sources.optional(&KNOWN_ISSUES, settings::catalogue)?.unwrap_or_default(),
             history: sources.required(&HISTORY, history)?,
@@ -132,28 +133,12 @@ impl Settings {
                 max_targets: sources.required(&MAX_TARGETS, plan_size)?,
             },
         };
-        Ok((settings, sources.required(&LOG, logging::parse_filter)?))
+        Ok((settings, Logging::load(&sources)?))
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let mut addresses = text.to_socket_addrs().map_err(|error| error.to_string())?;
-    addresses.next().ok_or_else(|| "the name has no address".to_owned())
-}
-
-fn database_url(text: &str) -> Result<PgConnectOptions, &'static str> {
-    if !text.starts_with("postgres://") && !text.starts_with("postgresql://") {
-        return Err("it does not begin with postgres://");
-    }
-    text.parse().map_err(|_| "it is not a valid URL, or has an unknown option")
-}
-
-fn program_source(text: &str) -> Result<ProgramSource, &'static str> {
-    match PathBuf::from(text) {
-        _ if text == "fetch" => Ok(ProgramSource::Fetched),
-        folder if folder.join("initdb").is_file() => Ok(ProgramSource::Folder(folder)),
-        _ => Err("it holds no initdb"),
-    }
+fn path(text: &str) -> std::io::Result<PathBuf> {
+    std::fs::File::open(text).map(|_| text.into())
 }
 
 fn plan_size(text: &str) -> Result<usize, &'static str> {

@@ -1,93 +1,94 @@
-use std::convert::Infallible;
-use std::fmt::Display;
 use std::net::TcpListener;
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use actix_web::HttpServer;
-use actix_web::web::Data;
+use actix_web::web::{Data, ServiceConfig};
 use anyhow::Context;
 use unstick_core::api::SERVER_KEEP_ALIVE;
 
+use crate::background::{OFTEN, SELDOM, repeat};
 use crate::collectors::signals::Signals;
 use crate::database::Database;
+use crate::freezes::restore;
+use crate::health::Readiness;
+use crate::http::Throttle;
 use crate::settings::Settings;
-use crate::{delivery, history, policies, principals, remediations, reports, routes};
+use crate::tls::Certificate;
+use crate::{delivery, history, metrics, policies, principals, remediations, reports, routes};
 
-const OFTEN: Duration = Duration::from_secs(2);
-const SELDOM: Duration = Duration::from_secs(3600);
+const FINISH_REQUESTS_SECONDS: u64 = 10;
 
 /// Serves until Ctrl-C or SIGTERM.
 pub async fn run() -> anyhow::Result<()> {
-    let (settings, log_filter) = Settings::load()?;
-    let Settings { listen, database, admin_token, access, rules, catalogue, history, severities, stale_alert_after } =
-        settings;
-    unstick_process::logging::init(log_filter);
+    let (settings, logging) = Settings::load()?;
+    let Settings { listen, rules, history, stale_alert_after, drain, metrics_listen, .. } = settings;
+    logging.start();
     unstick_process::install_tls_provider();
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
+    let certificate = settings.tls.map(Certificate::load).transpose()?;
     let listener = TcpListener::bind(listen)
         .with_context(|| format!("UNSTICK_LISTEN is {listen}; expected an address of this machine and a free port"))?;
-    let address = listener.local_addr()?;
+    let url = format!("{}://{}", if certificate.is_some() { "https" } else { "http" }, listener.local_addr()?);
+    if let Some(address) = metrics_listen {
+        unstick_process::metrics::serve(address, None).await.map_err(anyhow::Error::msg)?;
+    }
 
     let mut database = tokio::select! {
-        database = Database::open(database) => database?,
+        database = Database::open(settings.database) => database?,
         () = &mut shutdown => return Ok(()),
     };
-    let pool = database.pool().clone();
-    principals::ensure_admin(&pool, admin_token).await.context("cannot set up the principal admin")?;
+    let (pool, direct) = (database.pool.clone(), database.direct.clone());
+    principals::ensure_admin(&pool, settings.admin_token).await.context("cannot set up the principal admin")?;
+    restore::look(&pool, settings.start_frozen.as_deref()).await.context("cannot look for a restore")?;
 
-    let signals = Data::new(Signals::default());
-    let (catalogue, sender) = (Data::new(catalogue), delivery::Sender::new(pool.clone(), access.public_url.clone())?);
+    let sender = delivery::Sender::new(pool.clone(), settings.access.public_url.clone())?;
+    let (signals, catalogue) = (Data::new(Signals::default()), Data::new(settings.catalogue));
+    let throttle = Data::new(Throttle::new(settings.rate_limit));
+    let readiness = Data::new(Readiness { pool: database.spare.clone(), is_stopping: false.into() });
     let shared = (
-        Data::new(pool.clone()),
-        Data::new(access),
-        Data::new(rules),
-        catalogue.clone(),
-        Data::new(severities),
-        signals.clone(),
+        (Data::new(pool.clone()), Data::new(settings.access), Data::new(rules), Data::new(settings.severities)),
+        (signals.clone(), catalogue.clone(), throttle.clone(), readiness.clone()),
     );
+    let share = move |config: &mut ServiceConfig| {
+        let ((pool, access, rules, severities), (signals, catalogue, throttle, readiness)) = shared.clone();
+        config.app_data(pool).app_data(access).app_data(rules).app_data(severities);
+        config.app_data(signals).app_data(catalogue).app_data(throttle).app_data(readiness);
+        config.app_data(Data::new(metrics::AreOpen(metrics_listen.is_none())));
+    };
     let closing = signals.clone();
-    let server = HttpServer::new(move || {
-        let (pool, access, rules, catalogue, severities, signals) = shared.clone();
-        routes::app()
-            .app_data(pool)
-            .app_data(access)
-            .app_data(rules)
-            .app_data(catalogue)
-            .app_data(severities)
-            .app_data(signals)
-    })
-    // A collector's death is then noticed at once, and its standby can take over.
-    .h1_allow_half_closed(false)
-    .keep_alive(SERVER_KEEP_ALIVE)
-    .shutdown_timeout(10)
-    .shutdown_signal(async move {
-        shutdown.await;
-        closing.close();
-    })
-    .listen(listener)?
-    .run();
-    tracing::info!("listening on http://{address}, with the console there and the API's documentation at /docs/");
+    let server = HttpServer::new(move || routes::app().configure(&share))
+        // A collector's death is then noticed at once, and its standby can take over.
+        .h1_allow_half_closed(false)
+        .keep_alive(SERVER_KEEP_ALIVE)
+        .shutdown_timeout(FINISH_REQUESTS_SECONDS)
+        .shutdown_signal(async move {
+            shutdown.await;
+            // A load balancer goes on sending for a moment.
+            readiness.is_stopping.store(true, Ordering::Relaxed);
+            tokio::time::sleep(drain).await;
+            closing.close();
+        });
+    let server = match &certificate {
+        Some(certificate) => server.listen_rustls_0_23(listener, certificate.config())?.run(),
+        None => server.listen(listener)?.run(),
+    };
+    tracing::info!("listening on {url}, with the console there and the API's documentation at /docs/");
+    let renew = async || certificate.as_ref().map_or(Ok(()), |certificate| certificate.reload());
     tokio::select! {
         served = server => served?,
-        never = signals.relay(&pool) => match never {},
+        never = signals.relay(&pool, &direct) => match never {},
+        never = repeat("look for a restore", OFTEN, async || restore::look(&pool, None).await) => match never {},
         never = repeat("sweep remediations", OFTEN, async || remediations::sweep(&pool, rules.verify_within).await) => match never {},
         never = repeat("run policies", OFTEN, async || policies::sweep(&pool, &rules).await) => match never {},
         never = repeat("make reports", OFTEN, async || reports::run_due(&pool, &catalogue).await) => match never {},
         never = repeat("raise alerts", OFTEN, async || delivery::raise_alerts(&pool, stale_alert_after).await) => match never {},
         never = repeat("deliver notices", OFTEN / 2, async || sender.send_due().await) => match never {},
+        never = repeat("read gauges", OFTEN * 2, async || metrics::read_gauges(&pool).await) => match never {},
+        never = repeat("renew the certificate", OFTEN * 2, renew) => match never {},
+        never = throttle.forget_idle_tokens() => match never {},
         never = repeat("prune history", SELDOM, async || history::prune(&pool, history).await) => match never {},
         never = database.supervise() => match never {},
     }
     database.close().await;
     Ok(())
-}
-
-/// Background work is idempotent, so any number of replicas may run it, and a failure waits for the next run.
-async fn repeat<E: Display>(what: &str, pause: Duration, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
-    loop {
-        if let Err(error) = task().await {
-            tracing::warn!("cannot {what}: {error}");
-        }
-        tokio::time::sleep(pause).await;
-    }
 }

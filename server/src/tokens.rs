@@ -166,11 +166,19 @@ async fn revoke_token(Viewer(caller): Viewer, pool: Data<PgPool>, id: Path<Uuid>
     Ok(Json(token))
 }
 
-/// The sessions that were opened with them go too.
+/// The sessions that were opened with them go too. So do all credentials that a cluster got by joining or rotation,
+/// since a thief could have made one of those.
 pub async fn revoke(database: &mut PgConnection, actor: &str, tokens: &[Uuid]) -> sqlx::Result<()> {
+    // A rotation that is under way must end first, or its credential would be missed.
+    let lock = sqlx::query(
+        "SELECT FROM clusters WHERE id IN (SELECT cluster_id FROM tokens WHERE id = ANY ($1)) FOR NO KEY UPDATE",
+    );
+    lock.bind(tokens).execute(&mut *database).await?;
     let revoked: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
         "WITH RECURSIVE family AS (SELECT unnest($1::uuid[]) AS id UNION SELECT t.id FROM tokens t JOIN family f ON t.parent_id = f.id)
-         UPDATE tokens SET revoked_at = now() WHERE id IN (SELECT id FROM family) AND revoked_at IS NULL
+         UPDATE tokens SET revoked_at = now() WHERE revoked_at IS NULL
+           AND (id IN (SELECT id FROM family)
+                OR created_by IS NULL AND cluster_id IN (SELECT cluster_id FROM tokens WHERE id = ANY ($1) AND created_by IS NULL))
          RETURNING id, coalesce(principal_id, cluster_id), cluster_id IS NOT NULL",
     )
     .bind(tokens)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use unstick_core::api::{Cluster, NewCluster, parse_labels};
+use unstick_core::api::{Cluster, NewCluster, Withdrawal, parse_labels};
 
 use super::consent::Consent;
 use super::flags::labels_text;
@@ -13,7 +13,7 @@ use super::login::connect;
 use crate::client::Client;
 use crate::output::{fields, plain, say, since};
 
-/// List clusters, show one, or add one
+/// List clusters, show one, or add, label or retire one
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Only those with these labels, such as env=prod,region=eu
     #[arg(short = 'l', long, value_name = "LABELS", value_parser = parse_labels)]
     selector: Option<BTreeMap<String, String>>,
-    #[arg(long, value_parser = ["new", "live", "blind", "stale"])]
+    #[arg(long, value_parser = ["new", "live", "blind", "stale", "retired"])]
     state: Option<String>,
     #[command(flatten)]
     listing: Listing,
@@ -44,6 +44,14 @@ enum Command {
         name: String,
         #[arg(required = true)]
         changes: Vec<String>,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Take a cluster out of the fleet, and keep its history (admin)
+    Retire {
+        name: String,
+        #[arg(long)]
+        reason: String,
         #[command(flatten)]
         consent: Consent,
     },
@@ -106,6 +114,15 @@ pub async fn run(Arguments { command, name, selector, state, listing }: Argument
             let thaw = if frozen.is_some() && cluster.frozen.is_none() { ", and is no longer frozen" } else { "" };
             say(&format!("{name} is labelled {}{thaw}", labels_text(&cluster.labels)))
         }
+        (Some(Command::Retire { name, reason, consent }), _) => {
+            let Cluster { id, state, open_incidents, .. } = named(&client, &name).await?;
+            eprintln!("It is {state}. Its tokens are revoked, and its open incidents ({open_incidents}) end.");
+            if consent.to(&format!("Retire {name}"))? {
+                client.post::<Cluster>(&format!("clusters/{id}/retirement"), &Withdrawal { reason }).await?;
+                say(&format!("{name} is retired"))?;
+            }
+            Ok(())
+        }
         (None, Some(name)) if !listing.watch => {
             let cluster = named(&client, &name).await?;
             listing.output.print(&cluster, || describe(&cluster))
@@ -130,6 +147,10 @@ fn describe(one: &Cluster) -> String {
         ("Name", marked(&one.name, one.simulated)),
         ("State", one.state.to_string()),
         ("Frozen", text(&one.frozen)),
+        (
+            "Warning",
+            text(&one.token_reused_at.map(|time| format!("another cluster used its token {} ago", since(time)))),
+        ),
         ("Labels", labels_text(&one.labels)),
         ("Kubernetes", text(&one.kubernetes_version)),
         ("Collector", text(&one.collector_version)),

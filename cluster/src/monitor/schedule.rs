@@ -25,8 +25,10 @@ impl Schedule {
         self.by_key.insert(key, at);
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.by_key.contains_key(key)
+    pub fn cancel(&mut self, key: &str) {
+        if let Some((key, time)) = self.by_key.remove_entry(key) {
+            self.by_time.remove(&(time, key));
+        }
     }
 
     pub fn next(&self) -> Option<Time> {

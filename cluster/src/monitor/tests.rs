@@ -229,3 +229,18 @@ fn nothing_is_kept_of_objects_that_have_left() {
         (0, 0, 0, 0, None)
     );
 }
+
+#[test]
+fn what_comes_and_goes_while_the_server_is_away_leaves_nothing_behind() {
+    let mut rig = Rig::listing(&[]);
+    for number in 0..1000 {
+        let mut pod = pod(&format!("pod-{number}"), "Succeeded", "11:00:00");
+        pod["metadata"]["ownerReferences"][0]["uid"] = json!(format!("job-{number}"));
+        let job = json!({"kind": "Job", "metadata": {"namespace": "n", "name": "job", "uid": format!("job-{number}")}});
+        let order = if number % 2 == 0 { [&job, &pod] } else { [&pod, &job] };
+        [&job, &pod].into_iter().for_each(|object| rig.change(Change::Updated, object));
+        order.into_iter().for_each(|object| rig.change(Change::Deleted, object));
+    }
+    let Monitor { index, schedule, settling, watchful, .. } = &rig.monitor;
+    assert_eq!((index.keys().count(), schedule.next(), settling.len(), watchful.len()), (0, None, 0, 0));
+}

@@ -1,6 +1,5 @@
 //! Leaves word of a write in the cluster, for someone who has only kubectl.
 
-use chrono::Utc;
 use serde_json::json;
 use unstick_cluster::{Error, Reader, request};
 use unstick_core::finding::ObjectRef;
@@ -11,7 +10,7 @@ use unstick_core::view::Kind;
 /// The Event is named after the target, so there is never a second.
 pub async fn record(reader: &Reader, kind: Kind, target: &ActionTarget, done: &str) -> Result<(), Error> {
     let ObjectRef { namespace, name, uid, .. } = &target.object;
-    let (event_name, now) = (format!("unstick.{}", target.id), stamp(Utc::now()));
+    let (event_name, now) = (format!("unstick.{}", target.id), stamp(reader.now()));
     let api_version = if kind == Kind::Job { "batch/v1" } else { "v1" };
     let event = json!({
         "metadata": {"name": event_name},

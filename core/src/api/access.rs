@@ -1,5 +1,7 @@
 //! Principals and their tokens.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
@@ -83,6 +85,32 @@ pub struct Token {
     pub is_session: bool,
     pub created_at: DateTime<Utc>,
     pub expires_at: Option<DateTime<Utc>>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewJoinToken {
+    /// Each cluster that joins gets these, and one that joins again must have them.
+    pub labels: BTreeMap<String, String>,
+    /// The most new clusters that it admits. Without it, 1,000.
+    #[schema(minimum = 1, maximum = 100000)]
+    pub max_clusters: Option<u32>,
+    /// At most 90 days ahead. Without it, in 24 hours.
+    pub expires_at: Option<DateTime<Utc>>,
+}
+
+/// A token that collectors trade for credentials of their own.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct JoinToken {
+    pub id: Uuid,
+    pub labels: BTreeMap<String, String>,
+    pub max_clusters: u32,
+    /// How many new clusters it has admitted.
+    pub clusters: u32,
+    pub created_by: String,
+    pub created_at: DateTime<Utc>,
+    pub expires_at: DateTime<Utc>,
     pub revoked_at: Option<DateTime<Utc>>,
 }
 

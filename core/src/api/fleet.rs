@@ -63,7 +63,8 @@ pub fn parse_labels(text: &str) -> Result<BTreeMap<String, String>, &'static str
     Ok(labels)
 }
 
-/// `new` until a collector connects, `stale` when it falls silent, `blind` while it cannot list Pods and Jobs.
+/// `new` until a collector connects, `stale` when it falls silent, `blind` while it cannot list Pods and Jobs,
+/// `retired` once an admin has said that it is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -72,6 +73,7 @@ pub enum ClusterState {
     Live,
     Blind,
     Stale,
+    Retired,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -95,6 +97,8 @@ pub struct Cluster {
     /// When a collector first connected.
     pub enrolled_at: Option<DateTime<Utc>>,
     pub last_seen_at: Option<DateTime<Utc>>,
+    /// When, in the last day, a collector in another cluster was refused for using this one's token.
+    pub token_reused_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]

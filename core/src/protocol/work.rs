@@ -80,7 +80,8 @@ pub enum WriteResult {
     Gone,
     /// The collector's settings or the guard forbid it.
     Refused,
-    /// The API server did not accept it.
+    /// The API server did not accept it. So is any result that only a newer collector knows.
+    #[serde(other)]
     Failed,
 }
 

@@ -2,7 +2,6 @@ use serde::Deserialize;
 use strum::{Display, IntoStaticStr};
 
 use super::lenient::or_default;
-use super::pod::Named;
 use super::{Kind, Meta, Namespace, Selector};
 
 /// A validating or a mutating configuration.
@@ -25,7 +24,7 @@ pub struct Webhook {
     namespace_selector: Selector,
     object_selector: Selector,
     /// CEL, which Unstick does not evaluate, so a webhook that has some stays a suspect.
-    pub match_conditions: Box<[Named]>,
+    pub match_conditions: Box<[MatchCondition]>,
 }
 
 impl Webhook {
@@ -52,12 +51,30 @@ pub struct Policy {
 #[serde(default, rename_all = "camelCase")]
 pub struct PolicySpec {
     match_constraints: Resources,
-    pub match_conditions: Box<[Named]>,
+    pub match_conditions: Box<[MatchCondition]>,
 }
 
 impl Policy {
     pub fn matches(&self, subject: Subject<'_>) -> bool {
         self.spec.match_constraints.include(subject)
+            && !self.spec.match_conditions.iter().any(MatchCondition::is_for_a_collector)
+    }
+}
+
+#[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct MatchCondition {
+    name: String,
+    expression: String,
+}
+
+impl MatchCondition {
+    /// The chart confines a collector with a policy for its service account alone, which can hold up no controller.
+    fn is_for_a_collector(&self) -> bool {
+        let account = self.expression.strip_prefix("request.userInfo.username == 'system:serviceaccount:");
+        let account = account.and_then(|rest| rest.strip_suffix('\''));
+        self.name == "unstick-collector" && account.is_some_and(|account| !account.contains('\''))
     }
 }
 

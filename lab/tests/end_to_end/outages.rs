@@ -100,7 +100,9 @@ async fn the_collector_outlives_the_api_server_and_a_standby_outlives_the_collec
     until_open_are(&fleet, &[lasting_id]).await;
 
     // With Pods forbidden, a finding stays open however the cluster changes.
-    api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/lab-read", json!({})).await.unwrap();
+    api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/unstick:unstick-collector:workloads", json!({}))
+        .await
+        .unwrap();
     drop(standby);
     api.delete(&lasting.pod, json!({"gracePeriodSeconds": 0})).await.unwrap();
     fleet.collector.start_again(&[]).unwrap();

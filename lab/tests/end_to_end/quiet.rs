@@ -7,7 +7,7 @@ use tokio::time::sleep;
 use unstick_core::api::ClusterState;
 use unstick_core::cause::Cause;
 use unstick_lab::api::{self, Api};
-use unstick_lab::control_plane::{COLLECTOR_USER, ControlPlane};
+use unstick_lab::control_plane::ControlPlane;
 use unstick_lab::kubelet;
 use unstick_lab::product::{Programs, Server};
 use unstick_lab::stage::{self, Scene};
@@ -108,14 +108,10 @@ async fn with_rights_in_two_namespaces_it_says_what_it_cannot_see_and_judges_the
     let api = &plane.api;
     let stalled = |name| Scene::stalled_kubelet(api, name);
     let (ours, spared, _theirs) = tokio::try_join!(stalled("ours"), stalled("spared"), stalled("theirs")).unwrap();
-    api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/lab-read", json!({})).await.unwrap();
-    for namespace in ["ours", "spared"] {
-        let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "unstick-read"});
-        let binding = json!({"metadata": {"name": "read"}, "roleRef": role, "subjects": [{"kind": "User", "name": COLLECTOR_USER}]});
-        api.create(&format!("/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings"), binding)
-            .await
-            .unwrap();
-    }
+    plane
+        .install_collector(json!({"namespaces": ["ours", "spared"], "readClusterContext": false, "allow": []}))
+        .await
+        .unwrap();
     let collector = server.enrol(&plane, &[QUICK, &[("UNSTICK_NAMESPACES", "ours,spared")]].concat()).await.unwrap();
     server.until_found(&collector, &spared, &Cause::KubeletTerminationStalled).await.unwrap();
     let found = server.until_found(&collector, &ours, &Cause::KubeletTerminationStalled).await.unwrap().finding;

@@ -12,8 +12,8 @@ use unstick_lab::stage::{MARKER, Scene};
 use unstick_lab::wait::until_true;
 use unstick_lab::webhook::{Fault, Hook, Webhooks};
 
-use crate::pitfalls;
 use crate::support::{Fleet, everything_stored, outcomes, scenes};
+use crate::{charts, pitfalls};
 
 #[tokio::test]
 async fn on_1_22() {
@@ -42,6 +42,9 @@ async fn every_remedy(version: &'static str) {
         fleet.people.approve(&case.plan).await;
         assert_eq!(outcomes(&fleet.people.until_ended(&case.plan).await), [Outcome::Freed], "{tried:?}");
         case.assert_free(fleet).await;
+        let granted = charts::rights(json!({"allow": [case.plan.summary.remedy]})).await;
+        let used = fleet.plane.journal().unwrap().collector_rights(Some(&case.scene.namespace));
+        assert!(used.is_subset(&granted), "the chart must grant {used:?} for {} alone", case.plan.summary.remedy);
     }))
     .await;
     tokio::join!(nudge(fleet, webhooks), pitfalls::each(fleet, webhooks));

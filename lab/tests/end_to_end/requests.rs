@@ -4,12 +4,11 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
-use unstick::client::Client;
-use unstick_core::api::{Problem, Role};
+use unstick_core::api::Problem;
 use unstick_lab::product::Server;
 use uuid::Uuid;
 
-use crate::support::{Puppet, cleared, everything_stored};
+use crate::support::{Puppet, cleared, everything_stored, http};
 
 async fn problem(request: RequestBuilder) -> Problem {
     let response = request.send().await.unwrap();
@@ -84,73 +83,10 @@ async fn each_bad_request_is_told_what_is_wrong() {
     assert_eq!(everything_stored(&server).await, before);
 }
 
-/// `None` where only a cluster's token will do.
-fn least_role(method: &str, path: &str) -> Option<Role> {
-    let ends_in = |words: &[&str]| words.iter().any(|word| path.ends_with(word));
-    match (method, path) {
-        _ if path.starts_with("collector/") => None,
-        ("post", "clusters" | "tokens" | "approval-rules")
-        | ("put", "clusters/{id}/labels")
-        | ("delete", "approval-rules/{id}")
-        | (_, "principals" | "principals/{id}") => Some(Role::Admin),
-        _ if path.starts_with("destinations") || path.starts_with("deliveries") => Some(Role::Admin),
-        ("post" | "put" | "delete", _) if path.starts_with("report") => Some(Role::Operator),
-        ("post", _) if ends_in(&["approvals", "rejection", "lifting"]) => Some(Role::Approver),
-        ("post", _) if ends_in(&["remediations", "policies", "freezes", "cancellation", "revocation", "comments"]) => {
-            Some(Role::Operator)
-        }
-        ("patch", "incidents/{id}") => Some(Role::Operator),
-        ("get", _) | (_, "tokens/{id}" | "sessions" | "sessions/current") => Some(Role::Viewer),
-        _ => panic!("this test does not know who may {method} {path}"),
-    }
-}
-
-#[tokio::test]
-async fn every_documented_operation_refuses_those_who_may_not_call_it() {
-    let server = Server::start(&[]).await.unwrap();
-    let mut callers = vec![(None, Client::new(&server.url, &server.add_cluster("a").await.unwrap()).unwrap())];
-    for role in [Role::Viewer, Role::Operator, Role::Approver, Role::Admin] {
-        callers.push((Some(role), server.add_principal(&format!("the {role}"), role).await.unwrap().0));
-    }
-    let before = everything_stored(&server).await;
-    let anonymous = reqwest::Client::builder().no_proxy().build().unwrap();
-    let document: Value =
-        anonymous.get(format!("{}/openapi.json", server.url)).send().await.unwrap().json().await.unwrap();
-
-    let mut walked = 0;
-    for (template, operations) in document["paths"].as_object().unwrap() {
-        let Some(template) = template.strip_prefix("/api/v1/") else { continue };
-        let path = ["{id}", "{session}", "{action}", "{target}"]
-            .iter()
-            .fold(template.replace("{format}", "csv"), |path, name| path.replace(name, &Uuid::nil().to_string()));
-        for method in operations.as_object().unwrap().keys() {
-            let (least, verb) = (least_role(method, template), method.to_uppercase().parse::<Method>().unwrap());
-            let bare = || anonymous.request(verb.clone(), format!("{}/api/v1/{path}", server.url)).json(&json!({}));
-            assert_eq!(
-                (problem(bare()).await.status, problem(bare().bearer_auth("wrong")).await.status),
-                (401, 401),
-                "{method} {path}"
-            );
-            for (role, client) in &callers {
-                let may = if least.is_some() { *role >= least } else { role.is_none() };
-                // It takes no body that could be wrong, so it would store a session.
-                if may && path == "sessions" {
-                    continue;
-                }
-                let status = client.call(verb.clone(), &path).json(&json!({"wrong": 1})).send().await.unwrap().status();
-                assert!((status == 403) != may && !status.is_server_error(), "{method} {path} as {role:?}: {status}");
-            }
-            walked += 1;
-        }
-    }
-    assert!(walked > 50);
-    assert_eq!(everything_stored(&server).await, before);
-}
-
 #[tokio::test]
 async fn the_browsable_documentation_is_served_whole_by_the_server() {
     let server = Server::start(&[]).await.unwrap();
-    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let http = http();
     let fetch = async |path: &str| {
         http.get(format!("{}/{path}", server.url))
             .send()

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 use unstick::client::Client;
 use unstick_core::api::RemediationState;
 
-use crate::support::{Desk, assert_refusal, finding_on, run_sql, stuck};
+use crate::support::{Desk, assert_refusal, finding_on, http, run_sql, stuck};
 
 #[tokio::test]
 async fn a_session_ends_with_its_time_or_its_token_and_no_other_site_can_use_it() {
     let desk = Desk::open(&[("UNSTICK_PUBLIC_URL", "https://unstick.example.com")]).await;
-    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let http = http();
     let request = |method: Method, path: &str| http.request(method, format!("{}/{path}", desk.server.url));
     let status = async |request: RequestBuilder| request.send().await.unwrap().status().as_u16();
     let person = desk.create("principals", json!({"name": "person", "role": "operator"})).await;

@@ -20,7 +20,9 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 pub use stand_in::StandIn;
 use unstick::client;
 use unstick_core::api::{Outcome, Problem, Remediation, RemediationState};
+use unstick_lab::process::Process;
 use unstick_lab::product::Server;
+use unstick_lab::wait::{until, until_true};
 
 pub const OPEN: &[(&str, &str)] = &[("state", "open")];
 
@@ -67,6 +69,26 @@ pub fn assert_refusal<T>(result: client::Result<T>, status: u16, words: &str) {
         problem.status == status && problem.detail.contains(words),
         "expected {status} with {words:?}: {problem:?}"
     );
+}
+
+/// A client that goes through no proxy.
+pub fn http() -> reqwest::Client {
+    unstick_process::install_tls_provider();
+    reqwest::Client::builder().no_proxy().build().unwrap()
+}
+
+pub async fn until_page_has(url: &str, words: &str) -> String {
+    let page = async || {
+        let text = http().get(url).send().await?.text().await?;
+        anyhow::ensure!(text.contains(words), "it has {text}");
+        Ok(Some(text))
+    };
+    until(&format!("{url} has {words:?}"), page).await.unwrap()
+}
+
+pub async fn until_logged(process: &Process, words: &str) {
+    let logged = until_true(&format!("{words:?} is logged"), async || Ok(process.log().contains(words))).await;
+    assert!(logged.is_ok(), "{words:?} is not in {}", process.log());
 }
 
 pub async fn database(server: &Server) -> PgConnection {

@@ -2,7 +2,7 @@
 
 import { get, getOne, post, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { choice, field, filters, form } from "../lib/forms.js";
+import { button, choice, field, filters, form } from "../lib/forms.js";
 import { PAGE_SIZE, listQuery } from "../lib/navigation.js";
 import {
   badge,
@@ -37,16 +37,42 @@ const addForm = () =>
     },
   });
 
+async function joinTokens() {
+  const live = await get("join-tokens", { live: true });
+  const make = form([field("Labels for all that join", "labels", { placeholder: "env=prod" })], {
+    async "Make a join token"({ labels }) {
+      const { token } = await post("join-tokens", { labels: parseLabels(labels) });
+      const values = `--set serverUrl=${location.origin} --set joinToken=${token}`;
+      return [
+        h("p", {}, "Install the collector in each cluster within 24 hours. The token is shown only now."),
+        code(`helm install unstick-collector deploy/charts/unstick-collector -n unstick --create-namespace ${values}`),
+      ];
+    },
+  });
+  const tokens = table(
+    live.items,
+    {
+      "Made by": (one) => [one.created_by, below(labelText(one.labels))],
+      Joined: (one) => `${one.clusters} of ${one.max_clusters}`,
+      Expires: (one) => when(one.expires_at),
+      Action: (one) => button("Revoke", () => send("DELETE", `join-tokens/${one.id}`)),
+    },
+    "No join token is live.",
+  );
+  return folded("Let many clusters join", tokens, make);
+}
+
 /** @param {import("../lib/parts.js").Visit} visit */
 export async function clusters({ may }) {
   const page = await get("clusters", listQuery("search", "state", "label", "minor"));
   const isFirst = page.items.length === 0 && !location.search;
   const body = [
     may("admin") && (isFirst ? section("Add your first cluster", addForm()) : folded("Add a cluster", addForm())),
+    may("admin") && (await joinTokens()),
     !isFirst &&
       filters(
         field("Name", "search", { type: "search" }),
-        choice("State", "state", [["", "any"], "live", "stale", "blind", "new"]),
+        choice("State", "state", [["", "any"], "live", "stale", "blind", "new", "retired"]),
         field("Labels", "label", { placeholder: "env=prod" }),
         field("Version", "minor", { placeholder: "1.30" }),
       ),
@@ -78,6 +104,7 @@ export async function clusters({ may }) {
 const TROUBLES = new Map([
   ["new", "No collector has connected yet. Start one with this cluster's token."],
   ["stale", "Its collector is silent, so nothing new is known. Check that it runs, and can reach this server."],
+  ["retired", "It has been retired. It comes back if a collector connects with a new token."],
   ["blind", "Its collector cannot list Pods and Jobs. Check its RBAC and its log."],
 ]);
 
@@ -101,6 +128,12 @@ export async function cluster({ id, may }) {
   const newToken = form([], {
     "Make another token": async () => startCommand((await post("tokens", { cluster: one.name })).token),
   });
+  const retire = form([field("Why retire it", "reason", { required: true })], {
+    async Retire({ reason }) {
+      if (confirm("Its tokens are revoked, and its open incidents end. Retire it?"))
+        await send("POST", `clusters/${id}/retirement`, { reason });
+    },
+  });
   const blindSpots = one.blind_spots.map(({ kind, object, reason }) => [
     object ? objectName(object) : `All of kind ${kind}`,
     below(reason),
@@ -109,6 +142,7 @@ export async function cluster({ id, may }) {
     h("p", { class: "row" }, badge(one.state), one.simulated && badge("simulated")),
     TROUBLES.has(one.state) && warning(TROUBLES.get(one.state)),
     one.frozen && warning(`Frozen: ${one.frozen}`),
+    one.token_reused_at && warning("A collector in another cluster was refused for using this one's token."),
     facts([
       ["Kubernetes", one.kubernetes_version],
       ["Collector", one.collector_version],
@@ -136,7 +170,7 @@ export async function cluster({ id, may }) {
     ),
     section("Blind spots", blindSpots.length > 0 ? bullets(blindSpots) : soft("None is reported.")),
     advice.items[0] && section("Upgrade advice", upgradeAdvice(advice.items[0])),
-    may("admin") && section("Settings", relabel, newToken),
+    may("admin") && section("Settings", relabel, newToken, one.state !== "retired" && retire),
   ];
   return { title: one.name, body };
 }

@@ -10,7 +10,8 @@ use uuid::Uuid;
 
 use super::exposure;
 use crate::audit::{self, Entry};
-use crate::auth::Collector;
+use crate::auth::{Collector, unauthorised};
+use crate::enrolment::{credentials, identity};
 use crate::http::{Body, CollectorBody, Error, Result, check_line};
 
 const MISSED_HEARTBEATS: u32 = 3;
@@ -26,6 +27,10 @@ pub struct Session {
 
 pub fn lost(why: &str) -> Error {
     Error::conflict(format!("{why}; open a new session and send a whole set")).of_type(protocol::SESSION_LOST)
+}
+
+pub fn held() -> Error {
+    Error::conflict("another collector holds this cluster's session").of_type(protocol::SESSION_HELD)
 }
 
 pub async fn lock(database: &mut PgConnection, collector: &Collector, session: Uuid) -> Result<Session> {
@@ -44,6 +49,7 @@ pub async fn lock(database: &mut PgConnection, collector: &Collector, session: U
 /// Open the cluster's session
 ///
 /// A 409 of type `urn:unstick:problem:session-held` means that another collector has it: stand by, and ask again.
+/// One of type `urn:unstick:problem:wrong-cluster` means that the token is another cluster's.
 #[utoipa::path(tag = "collector", request_body = OpenSession, responses((status = NO_CONTENT, description = "The session is open.")))]
 #[post("/collector/sessions")]
 pub async fn open_session(
@@ -54,25 +60,31 @@ pub async fn open_session(
     if !(1..=MAX_HEARTBEAT_SECONDS).contains(&open.heartbeat_seconds) {
         return Err(Error::invalid(format!("heartbeat_seconds: expected 1 to {MAX_HEARTBEAT_SECONDS}")));
     }
+    if let Some(uid) = open.cluster_uid {
+        identity::check(&pool, &collector, uid).await?;
+    }
     let mut transaction = pool.begin().await?;
     let (current, is_held): (Option<Uuid>, bool) = sqlx::query_as(
-        "SELECT session_id, (session_instance <> $2 AND session_lease_until > now()) IS TRUE
-         FROM clusters WHERE id = $1 FOR NO KEY UPDATE",
+        "SELECT session_id, (session_instance <> $2 AND session_lease_until > now()) IS TRUE FROM clusters
+         WHERE id = $1 AND (retired_at >= (SELECT created_at FROM tokens WHERE id = $3)) IS NOT TRUE FOR NO KEY UPDATE",
     )
     .bind(collector.cluster_id)
     .bind(open.instance)
-    .fetch_one(&mut *transaction)
-    .await?;
+    .bind(collector.credential)
+    .fetch_optional(&mut *transaction)
+    .await?
+    .ok_or_else(|| unauthorised("the cluster has been retired"))?;
     if is_held {
-        return Err(Error::conflict("another collector holds this cluster's session").of_type(protocol::SESSION_HELD));
+        return Err(held());
     }
+    credentials::expire_earlier(&mut transaction, &collector).await?;
     if current != Some(open.id) {
         sqlx::query(
             "WITH unwatched AS (
                  INSERT INTO cluster_gaps SELECT id, coalesce(last_observed_at, enrolled_at), coalesce($5, now()) FROM clusters
                  WHERE id = $1 AND session_instance <> $3 ON CONFLICT (cluster_id, since) DO UPDATE SET until = excluded.until)
              UPDATE clusters SET session_id = $2, session_instance = $3, session_patience = make_interval(secs => $4),
-                 last_batch = 0, observing_since = NULL, enrolled_at = coalesce(enrolled_at, $5, now())
+                 last_batch = 0, observing_since = NULL, retired_at = NULL, enrolled_at = coalesce(enrolled_at, $5, now())
              WHERE id = $1",
         )
         .bind(collector.cluster_id)

@@ -18,12 +18,15 @@ use uuid::Uuid;
 
 use super::sessions;
 use crate::auth::Collector;
+use crate::background::repeat;
 use crate::http::Result;
 use crate::remediations::claims;
 
 const CHANNEL: &str = "unstick_work";
 /// Covers notifications lost while the listener reconnects, leases that run out, and rate caps that ease.
 const POLL: Duration = Duration::from_secs(5);
+/// A listener cannot tell a quiet connection from one that a firewall has dropped.
+const LISTEN_AFRESH: Duration = Duration::from_secs(120);
 /// Under the idle timeout of common proxies.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
@@ -64,23 +67,18 @@ impl Signals {
         self.streams().clear();
     }
 
-    pub async fn relay(&self, pool: &PgPool) -> Infallible {
+    pub async fn relay(&self, pool: &PgPool, direct: &PgPool) -> Infallible {
         let listen = async {
             loop {
-                let Err(error) = self.listen(pool).await;
-                tracing::warn!("cannot listen for work, and polls instead: {error}");
-                sleep(POLL).await;
-            }
-        };
-        let poll = async {
-            loop {
-                sleep(POLL).await;
-                match claims::clusters_with_work(pool).await {
-                    Ok(clusters) => clusters.into_iter().for_each(|cluster| self.wake(cluster)),
-                    Err(error) => tracing::warn!("cannot poll for work: {error}"),
+                if let Ok(Err(error)) = timeout(LISTEN_AFRESH, self.listen(direct)).await {
+                    tracing::warn!("cannot listen for work, and polls instead: {error}");
+                    sleep(POLL).await;
                 }
             }
         };
+        let poll = repeat("poll for work", POLL, async || {
+            claims::clusters_with_work(pool).await.map(|clusters| clusters.into_iter().for_each(|id| self.wake(id)))
+        });
         tokio::select! {
             never = listen => never,
             never = poll => never,

@@ -62,7 +62,7 @@ impl Clusters {
     ) -> sqlx::Result<Self> {
         type Row = (Uuid, String, Json<BTreeMap<String, String>>, bool, Option<String>);
         let rows: Vec<Row> = sqlx::query_as(
-            "SELECT id, name, labels, simulated, status ->> 'kubernetes_version' FROM clusters
+            "SELECT id, name, labels, simulated, CASE WHEN retired_at IS NULL THEN status ->> 'kubernetes_version' END FROM clusters
              WHERE selects($1, name, labels) AND simulated = coalesce($2, simulated) ORDER BY id",
         )
         .bind(Json(selector))

@@ -75,6 +75,9 @@ impl Error {
         if self.status == StatusCode::UNAUTHORIZED {
             response.insert_header(("www-authenticate", "Bearer"));
         }
+        if self.status == StatusCode::TOO_MANY_REQUESTS {
+            response.insert_header(("retry-after", "1"));
+        }
         response
     }
 }
@@ -96,8 +99,12 @@ impl From<sqlx::Error> for Error {
         if matches!(&*code, "22021" | "22P05") {
             return Self::invalid("text must not hold the character U+0000");
         }
-        let is_away = matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed);
-        if is_away || code.starts_with("57P") {
+        let is_away = matches!(
+            error,
+            sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed
+        );
+        // A lost connection, a standby, an idle transaction, a rollback by Postgres, a lack of resources, a shutdown.
+        if is_away || ["08", "25006", "25P03", "40", "53", "57P"].iter().any(|class| code.starts_with(class)) {
             tracing::error!("database: {error}");
             Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is not available; try again")
         } else {

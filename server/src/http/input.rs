@@ -2,6 +2,7 @@
 
 use std::future::{Ready, ready};
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::StatusCode;
@@ -16,6 +17,7 @@ use unstick_core::time::{Period, after};
 use super::{Error, Result};
 
 const MAX_BODY_BYTES: usize = 256 << 10;
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A JSON body of at most `LIMIT` bytes.
 pub struct Body<T, const LIMIT: usize = MAX_BODY_BYTES>(pub T);
@@ -43,13 +45,11 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest for Body<T, LIMIT> {
                 ));
             }
             let broken = |_| Error::malformed("the body was cut off");
-            let bytes = payload
-                .await
-                .map_err(broken)?
-                .to_bytes_limited(LIMIT)
-                .await
-                .map_err(|_| too_large())?
-                .map_err(broken)?;
+            let slow =
+                |_| Error::new(StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive in {BODY_TIMEOUT:?}"));
+            let bytes = tokio::time::timeout(BODY_TIMEOUT, payload.await.map_err(broken)?.to_bytes_limited(LIMIT));
+            let bytes = bytes.await.map_err(slow)?.map_err(|_| too_large())?.map_err(broken)?;
+            super::shape::check(&bytes)?;
             parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
         })
     }

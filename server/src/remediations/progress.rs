@@ -145,3 +145,29 @@ pub async fn findings_cleared(database: &mut PgConnection, actor: &str, findings
     finish(database, actor, &targets, Outcome::Freed, None).await?;
     conclude(database, actor, &remediations).await
 }
+
+/// Ends every live target in a cluster that is gone. The caller holds the cluster's lock, and no other.
+pub async fn abandon_cluster(database: &mut PgConnection, actor: &str, cluster: Uuid) -> sqlx::Result<()> {
+    let plans =
+        sqlx::query_scalar("SELECT DISTINCT remediation_id FROM targets WHERE cluster_id = $1 AND state <> 'done'");
+    let plans: Vec<Uuid> = plans.bind(cluster).fetch_all(&mut *database).await?;
+    lock(database, &plans).await?;
+    for (was_begun, outcome, detail) in [
+        (false, Outcome::NotRun, "its cluster was retired first"),
+        (true, Outcome::Failed, "its cluster was retired before the write was seen to work"),
+    ] {
+        let targets = sqlx::query_scalar(
+            "SELECT id FROM targets WHERE cluster_id = $1 AND state <> 'done' AND (begun_at IS NOT NULL) = $2",
+        );
+        let targets: Vec<Uuid> = targets.bind(cluster).bind(was_begun).fetch_all(&mut *database).await?;
+        finish(database, actor, &targets, outcome, Some(detail)).await?;
+    }
+    let emptied = sqlx::query_scalar(
+        "SELECT id FROM remediations r WHERE id = ANY ($1) AND state IN ('pending', 'approved')
+           AND NOT EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state <> 'done')",
+    );
+    for id in emptied.bind(&plans).fetch_all(&mut *database).await? {
+        end_early(database, actor, id, RemediationState::Cancelled, "its clusters were retired").await?;
+    }
+    conclude(database, actor, &plans).await
+}

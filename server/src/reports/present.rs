@@ -19,10 +19,10 @@ pub async fn of(database: &mut PgConnection, clusters: &[Uuid], period: Extent) 
               SELECT name AS cluster, CASE WHEN enrolled_at IS NULL THEN 'no collector has connected yet'
                                            WHEN stale_at <= now() THEN 'its collector is silent'
                                            ELSE 'its collector cannot list Pods and Jobs' END AS reason
-              FROM own WHERE observing_since IS NULL OR stale_at <= now() ORDER BY name),
+              FROM own WHERE (observing_since IS NULL OR stale_at <= now()) AND retired_at IS NULL ORDER BY name),
           unreadable AS (
               SELECT name AS cluster, 'its collector cannot read all objects of kind ' || string_agg(DISTINCT spot ->> 'kind', ', ') AS reason
-              FROM own, jsonb_array_elements(status -> 'blind_spots') spot GROUP BY name ORDER BY name),
+              FROM own, jsonb_array_elements(status -> 'blind_spots') spot WHERE retired_at IS NULL GROUP BY name ORDER BY name),
           tried AS (
               SELECT coalesce(f.minor, substring(c.status ->> 'kubernetes_version' FROM '\d+\.\d+'), 'unknown') AS minor,
                      r.id, r.remedy, coalesce(t.outcome, 'waiting') AS outcome

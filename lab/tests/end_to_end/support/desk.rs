@@ -17,7 +17,10 @@ pub struct Desk {
 
 impl Desk {
     pub async fn open(settings: Settings<'_>) -> Self {
-        let server = Server::start(settings).await.unwrap();
+        Self::at(Server::start(settings).await.unwrap()).await
+    }
+
+    pub async fn at(server: Server) -> Self {
         Self { people: People::of(&server).await, puppet: Puppet::enrol(&server, "a").await, server }
     }
 

@@ -102,7 +102,7 @@ pub async fn unwatched(database: &mut PgConnection, route: &Route, grace: Durati
         "SELECT id, name, since, stale_at <= now(),
                 greatest(since, v.unbroken_since) + session_patience + make_interval(secs => $2) <= now()
          FROM clusters, vigil v, LATERAL (SELECT coalesce(last_observed_at, enrolled_at) AS since) s
-         WHERE enrolled_at IS NOT NULL AND NOT simulated AND (stale_at <= now() OR observing_since IS NULL) AND selects($1, name, labels)",
+         WHERE enrolled_at IS NOT NULL AND retired_at IS NULL AND NOT simulated AND (stale_at <= now() OR observing_since IS NULL) AND selects($1, name, labels)",
     )
     .bind(Json(&route.clusters))
     .bind(grace.as_secs_f64())
@@ -131,7 +131,7 @@ pub async fn unwatched(database: &mut PgConnection, route: &Route, grace: Durati
 pub async fn are_over(database: &mut PgConnection, subjects: &[Uuid]) -> sqlx::Result<bool> {
     let are_over = sqlx::query_scalar(
         "SELECT NOT EXISTS (SELECT FROM incidents WHERE id = ANY ($1) AND state <> 'resolved')
-            AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) <> 'live')",
+            AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) NOT IN ('live', 'retired'))",
     );
     are_over.bind(subjects).fetch_one(database).await
 }

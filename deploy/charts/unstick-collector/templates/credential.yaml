@@ -1,0 +1,37 @@
+{{- if include "unstick.joins" . -}}
+# The collector fills this in. It is made here, since RBAC cannot limit create to one name.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}-credential
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "unstick.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "unstick.metadata" . | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ .Release.Name }}-credential]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "unstick.metadata" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ .Release.Name }}, namespace: {{ .Release.Namespace }}}
+{{- with .Values.joinToken }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "unstick.metadata" $ | nindent 2 }}
+data:
+  join-token: {{ b64enc . | quote }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,58 @@
+# Required: the name of a Secret with the keys database-url and admin-token.
+secret: ""
+# Other keys of that Secret to use: direct-database-url, oidc-client-secret.
+otherSecretKeys: []
+
+# The URL that people open, such as https://unstick.example.com.
+publicUrl: ""
+
+# The name of a kubernetes.io/tls Secret, to serve HTTPS from the Pod itself. A renewed one needs no restart.
+tlsSecret: ""
+
+service:
+  type: ClusterIP
+  annotations: {}
+
+# For the host of publicUrl.
+ingress:
+  enabled: false
+  className: ""
+  tlsSecret: ""
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-body-size: 4m
+
+replicas: 2
+
+image:
+  repository: unstick-server
+  tag: ""
+  pullPolicy: IfNotPresent
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+# A ConfigMap of PEM certificates to trust beside the public ones.
+caConfigMap: ""
+
+# Any other environment variables, such as UNSTICK_OIDC_ISSUER or HTTPS_PROXY.
+env: {}
+
+# Needs the Prometheus Operator.
+podMonitor:
+  enabled: false
+  labels: {}
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+podAnnotations: {}
+imagePullSecrets: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

@@ -1,0 +1,30 @@
+"""Keeps a Schemathesis run on this machine, and leads it to things that exist."""
+
+import json
+import os
+from typing import Any
+
+import schemathesis
+
+# By the word that comes before the id in a path.
+EXISTING: dict[str, str] = json.loads(os.environ["EXISTING"])
+
+
+def aim_at_inbox(value: Any) -> None:
+    """The server would send notices to whatever URL was made up."""
+    if isinstance(value, dict):
+        if isinstance(value.get("url"), str):
+            value["url"] = os.environ["INBOX_URL"]
+        for field in value.values():
+            aim_at_inbox(field)
+
+
+@schemathesis.hook
+def before_call(_context: Any, case: Any, _options: Any) -> None:
+    aim_at_inbox(case.body)
+    words = case.path.split("/")
+    for kind, word in zip(words, words[1:], strict=False):
+        name = word.strip("{}")
+        # This also keeps the run from revoking its own token. A malformed id is left as it is.
+        if kind in EXISTING and len(str(case.path_parameters.get(name))) == len(EXISTING[kind]):
+            case.path_parameters[name] = EXISTING[kind]

@@ -1,0 +1,87 @@
+//! Everything that chaos can strike. Each link runs through a relay, and the servers share one with no stickiness.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+use unstick_core::api::ClusterState;
+
+use crate::chart::{COLLECTOR, Pod};
+use crate::control_plane::{self, ControlPlane};
+use crate::postgres::Postgres;
+use crate::process::Scratch;
+use crate::product::{Collector, Programs, Server};
+use crate::relay::Relay;
+
+pub struct Site {
+    pub collector: Collector,
+    pub to_api_server: Relay,
+    pub plane: ControlPlane,
+}
+
+pub struct Rig {
+    pub sites: Vec<Site>,
+    pub to_servers: Relay,
+    pub servers: [Server; 2],
+    pub to_postgres: Relay,
+    pub postgres: Postgres,
+    /// A file for each program, with the offset of its clock.
+    clocks: Scratch,
+}
+
+impl Rig {
+    pub async fn start() -> Result<Self> {
+        let (postgres, old, new) =
+            tokio::try_join!(Postgres::start(), ControlPlane::start("1.22.4"), ControlPlane::start("1.34.3"))?;
+        let (clocks, to_postgres) = (Scratch::new("clocks")?, Relay::to(&[&postgres.address()]).await?);
+        let mut command = Programs::dev().await?.command("unstick-server");
+        command.envs(skewable(&clocks, "servers").await?).env("UNSTICK_VERIFY_WITHIN", "20s");
+        command.env("DATABASE_URL", postgres.url_via(&to_postgres.address));
+        let first = Server::run(command, Scratch::new("server")?).await?;
+        let servers = [first.replica().await?, first];
+        let to_servers = Relay::to(&servers.each_ref().map(Server::address)).await?;
+        let join_token = servers[0].add_join_token().await?;
+        let mut sites = Vec::new();
+        for plane in [old, new] {
+            let env = json!({
+                "UNSTICK_STUCK_AFTER": "2s", "UNSTICK_HEARTBEAT": "1s", "UNSTICK_ROTATE_AFTER": "20s",
+                "UNSTICK_LOG": "warn,unstick=info,unstick_cluster=debug", "UNSTICK_LOG_FORMAT": "text",
+            });
+            let (url, name) = (format!("http://{}", to_servers.address), plane.version);
+            let values = json!({"serverUrl": url, "joinToken": join_token, "tokenSecret": "", "cluster": {"name": name}, "env": env});
+            plane.install_collector(values).await?;
+            let (mut pod, to_api_server) = (Pod::of(&plane, COLLECTOR).await?, Relay::to(&[&plane.address()]).await?);
+            let kubeconfig = plane.account_kubeconfig(COLLECTOR).await?.to_string();
+            pod.folder.write("kubeconfig", kubeconfig.replace(&plane.address(), &to_api_server.address))?;
+            pod.command.envs(skewable(&clocks, name).await?);
+            sites.push(Site { collector: Collector::of_pod(pod, name, &[])?, to_api_server, plane });
+            servers[0].until_cluster_is(name, ClusterState::Live).await?;
+        }
+        Ok(Self { sites, to_servers, servers, to_postgres, postgres, clocks })
+    }
+
+    /// `whose` is a cluster's name, or `servers`.
+    pub fn set_clock(&self, whose: &str, hours_ahead: i32) -> Result<()> {
+        Ok(std::fs::rename(self.clocks.write("next", format!("{hours_ahead:+}h\n"))?, self.clocks.path(whose))?)
+    }
+
+    pub fn keep_logs(&self) -> Result<PathBuf> {
+        let folder = tempfile::Builder::new().prefix("unstick-chaos-").tempdir()?.keep();
+        for (number, (server, site)) in self.servers.iter().zip(&self.sites).enumerate() {
+            std::fs::write(folder.join(format!("server-{number}.log")), server.process.log())?;
+            std::fs::write(folder.join(format!("collector-{}.log", site.plane.version)), site.collector.process.log())?;
+        }
+        Ok(folder)
+    }
+}
+
+/// libfaketime shifts a running program's wall clock, and leaves its monotonic one alone, as a wrong NTP server does.
+async fn skewable(clocks: &Scratch, whose: &str) -> Result<[(&'static str, PathBuf); 4]> {
+    let programs = unstick_conda::install(&control_plane::cache()?, "libfaketime", &["libfaketime".to_owned()]).await?;
+    Ok([
+        ("LD_PRELOAD", programs.join("../lib/faketime/libfaketimeMT.so.1")),
+        ("FAKETIME_TIMESTAMP_FILE", clocks.write(whose, "+0h\n")?),
+        ("FAKETIME_CACHE_DURATION", "1".into()),
+        ("DONT_FAKE_MONOTONIC", "1".into()),
+    ])
+}

@@ -1,0 +1,110 @@
+//! A Postgres apart from the servers that use it, as in production. A server that is otherwise idle hosts it.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use reqwest::Url;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tokio::process::Command;
+
+use crate::pki::Pki;
+use crate::process::run;
+use crate::product::Server;
+use crate::wait::until_true;
+
+pub const PASSWORD: &str = "MARKER";
+
+pub struct Postgres {
+    host: Server,
+    programs: PathBuf,
+    /// Of the database `fleet`, as its owner, who is no superuser.
+    pub url: Url,
+}
+
+impl Postgres {
+    pub async fn start() -> Result<Self> {
+        let host = Server::start(&[]).await?;
+        let mut url: Url = host.database_url()?.parse()?;
+        let programs = sqlx::query_scalar::<_, String>("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
+        let programs = programs.fetch_one(&mut PgConnection::connect(url.as_str()).await?).await?.into();
+        url = format!("postgres://fleet:{PASSWORD}@{}/fleet", address(&url)).parse()?;
+        let postgres = Self { host, programs, url };
+        postgres.run_sql(&format!("CREATE ROLE fleet LOGIN PASSWORD '{PASSWORD}'")).await?;
+        postgres.run_sql("CREATE DATABASE fleet OWNER fleet").await.map(|()| postgres)
+    }
+
+    pub fn address(&self) -> String {
+        address(&self.url)
+    }
+
+    /// The URL through a relay or a pooler.
+    pub fn url_via(&self, address: &str) -> String {
+        self.url.as_str().replace(&self.address(), address)
+    }
+
+    /// As the superuser, in another database.
+    pub async fn run_sql(&self, statement: &str) -> Result<()> {
+        let mut connection = PgConnection::connect(&self.host.database_url()?).await?;
+        Ok(sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.map(drop)?)
+    }
+
+    /// Returns once its host has started it again.
+    pub async fn kill(&self) -> Result<()> {
+        let postmaster = || -> Result<i32> {
+            Ok(std::fs::read_to_string(self.data("postmaster.pid"))?.lines().next().context("no pid")?.parse()?)
+        };
+        let killed = postmaster()?;
+        kill(Pid::from_raw(killed), Signal::SIGKILL)?;
+        until_true("Postgres runs again", async || Ok(postmaster()? != killed && self.run_sql("SELECT").await.is_ok()))
+            .await
+    }
+
+    /// `SELECT pg_promote()` then ends it as a failover does.
+    pub async fn become_standby(&self) -> Result<()> {
+        self.write("standby.signal", "")?;
+        self.kill().await
+    }
+
+    /// From then on it refuses the owner of `fleet` without TLS.
+    pub async fn require_tls(&self, pki: &Pki) -> Result<()> {
+        self.write("server.crt", &pki.certificate)?;
+        self.write("server.key", &pki.key)?;
+        self.write("pg_hba.conf", "hostnossl all fleet all reject\nhost all all all scram-sha-256\n")?;
+        self.run_sql("ALTER SYSTEM SET ssl = on").await?;
+        self.kill().await
+    }
+
+    /// With the manual's command.
+    pub async fn back_up(&self) -> Result<PathBuf> {
+        let file = self.host.folder.path("backup.dump");
+        let mut dump = Command::new(self.programs.join("pg_dump"));
+        run(dump.arg("--format=custom").arg("--file").arg(&file).arg(self.url.as_str())).await.map(|_| file)
+    }
+
+    /// With the manual's command, into an empty database.
+    pub async fn restore(&self, backup: &Path) -> Result<()> {
+        self.run_sql("DROP DATABASE fleet WITH (FORCE)").await?;
+        self.run_sql("CREATE DATABASE fleet OWNER fleet").await?;
+        let mut restore = Command::new(self.programs.join("pg_restore"));
+        run(restore.args(["--single-transaction", "--no-owner", "--dbname", self.url.as_str()]).arg(backup))
+            .await
+            .map(drop)
+    }
+
+    fn data(&self, name: &str) -> PathBuf {
+        self.host.folder.path("data/postgres/data").join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        std::fs::write(self.data(name), text)?;
+        std::fs::set_permissions(self.data(name), std::fs::Permissions::from_mode(0o600))?;
+        Ok(chown(self.data(name), Some(std::fs::metadata(self.data(""))?.uid()), None)?)
+    }
+}
+
+fn address(url: &Url) -> String {
+    format!("127.0.0.1:{}", url.port().unwrap_or_default())
+}

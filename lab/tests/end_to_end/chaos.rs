@@ -1,0 +1,6 @@
+//! One fault of each kind. `cargo lab chaos` is the long run.
+
+#[tokio::test]
+async fn a_short_run_loses_nothing_and_writes_nothing_wrong() {
+    unstick_lab::chaos::run(14, 1).await.unwrap();
+}

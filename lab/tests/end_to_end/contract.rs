@@ -1,0 +1,107 @@
+//! The OpenAPI document, as third-party tools read it. Their steps are in `lab/contract`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tokio::process::Command;
+use tokio::sync::OnceCell;
+use unstick_core::api::Role;
+use unstick_core::cause::Cause;
+use unstick_lab::process::{Scratch, run};
+use unstick_lab::stage::Scene;
+
+use crate::support::{Desk, Fleet, Inbox, Puppet, leaks};
+
+fn source(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("contract").join(name)
+}
+
+/// One of the pinned Python tools, run in a scratch folder.
+async fn tool(name: &str, folder: &Scratch) -> Command {
+    static INSTALLED: OnceCell<PathBuf> = OnceCell::const_new();
+    let install = async || {
+        let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("contract");
+        run(Command::new("python3").args(["-m", "venv"]).arg(&home)).await.unwrap();
+        run(Command::new(home.join("bin/pip")).args(["install", "--requirement"]).arg(source("requirements.txt")))
+            .await
+            .unwrap();
+        home.join("bin")
+    };
+    let programs = INSTALLED.get_or_init(install).await;
+    let mut command = Command::new(programs.join(name));
+    command
+        .current_dir(folder.path(""))
+        .env("PATH", programs)
+        .env("NO_PROXY", "127.0.0.1")
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    command.env("PYTHONPATH", folder.path("")).env("NO_COLOR", "1");
+    command
+}
+
+#[tokio::test]
+#[ignore = "needs Python 3 with venv, which .ci/run sees to"]
+async fn a_generated_client_runs_the_approval_flow() {
+    let (fleet, folder) = (Fleet::start("1.30.3", &[]).await, Scratch::new("client").unwrap());
+    let document = format!("{}/openapi.json", fleet.server.url);
+    let generate =
+        ["generate", "--url", &document, "--meta", "none", "--output-path", "unstick_client", "--fail-on-warning"];
+    run(tool("openapi-python-client", &folder).await.args(generate)).await.unwrap();
+    for (name, arguments) in [
+        ("ruff", "check --line-length 120"),
+        ("ruff", "format --check --line-length 120"),
+        ("mypy", "--strict --follow-imports silent"),
+    ] {
+        run(tool(name, &folder).await.args(arguments.split(' ')).arg(source(""))).await.unwrap();
+    }
+    let scene = Scene::stalled_kubelet(&fleet.plane.api, "stalled").await.unwrap();
+    fleet.found(&scene, Cause::KubeletTerminationStalled).await;
+    let mut flow = tool("python", &folder).await;
+    flow.arg(source("approval_flow.py")).arg(&fleet.server.url).env("ADMIN_TOKEN", &fleet.server.admin_token);
+    assert_eq!(run(&mut flow).await.unwrap().trim(), "succeeded: freed");
+    assert!(scene.api.is_gone(&scene.pod).await.unwrap());
+}
+
+#[tokio::test]
+#[ignore = "needs Python 3 with venv, which .ci/run sees to"]
+async fn schemathesis_finds_no_server_error_or_mismatch() {
+    let mut desk = Desk::open(&[("UNSTICK_RATE_LIMIT", "100000")]).await;
+    let (inbox, folder) = (Inbox::open(), Scratch::new("schemathesis").unwrap());
+    desk.puppet.send(&leaks("pod", 3)).await;
+    desk.plan("planned", "high").await;
+    let standing = json!({"standing": {"cause": "job-finalizer-leaked", "remedy": "release-finalizer"}});
+    desk.people.request_policy(standing).await.unwrap();
+    desk.create("reports", json!({})).await;
+    desk.create("destinations", inbox.destination("inbox", json!({}))).await;
+    desk.create("freezes", json!({"clusters": {}, "reason": "test"})).await;
+    desk.create("report-schedules", json!({"name": "yearly", "cron": "0 8 1 1 *", "time_zone": "UTC"})).await;
+    let (fuzzer, admin) = desk.server.add_principal("fuzzer", Role::Admin).await.unwrap();
+    let (cluster, join) =
+        (desk.server.add_cluster("fuzzed").await.unwrap(), desk.server.add_join_token().await.unwrap());
+    let mut existing = json!({"sessions": Puppet::open(&desk.server, &cluster).await.unwrap().session});
+    desk.server.add_principal("spare", Role::Viewer).await.unwrap();
+    for kind in "clusters findings incidents remediations policies reports report-schedules freezes principals tokens"
+        .split(' ')
+    {
+        existing[kind] = fuzzer.list::<Value>(kind, &[]).await.unwrap()[0]["id"].take();
+    }
+    existing["retention"] = existing["policies"].clone();
+    for (token, paths) in [
+        (&cluster, ["--include-path-regex", "^/api/v1/collector/(?!enrolments)"]),
+        (&join, ["--include-path-regex", "/enrolments$"]),
+        (&admin, ["--exclude-path-regex", "^/api/v1/collector/"]),
+    ] {
+        let mut schemathesis = tool("schemathesis", &folder).await;
+        schemathesis
+            .arg("--config-file")
+            .arg(source("schemathesis.toml"))
+            .args(["run", &format!("{}/openapi.json", desk.server.url)]);
+        schemathesis.args(paths).args(["--header", &format!("Authorization: Bearer {token}")]);
+        schemathesis
+            .env("SCHEMATHESIS_HOOKS", source("hooks.py"))
+            .env("INBOX_URL", &inbox.url)
+            .env("EXISTING", existing.to_string());
+        println!("{}", run(&mut schemathesis).await.unwrap());
+    }
+    fuzzer.clusters(&[]).await.expect("the run's credential lasted to its end");
+    assert!(!desk.server.process.log().contains("ERROR"), "{}", desk.server.process.log());
+}

@@ -1,0 +1,161 @@
+//! Joining, and the life of a cluster's credential.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::Method;
+use serde_json::{Value, json};
+use unstick::client::{self, Client};
+use unstick_core::api::{Cluster, ClusterState, Outcome, RemediationState, Token};
+use unstick_core::cause::Cause;
+use unstick_core::protocol::{Credential, SESSION_HELD};
+use unstick_lab::chart::{COLLECTOR, Pod};
+use unstick_lab::control_plane::ControlPlane;
+use unstick_lab::product::{Collector, Programs, Server};
+use unstick_lab::stage::Scene;
+use unstick_lab::wait::{until, until_true};
+use unstick_process::tether::Signal;
+use uuid::Uuid;
+
+use crate::support::{
+    Desk, Edit, Fleet, OPEN, Puppet, QUICK, assert_refusal, everything_stored, outcomes, refusal, run_sql, stuck,
+    until_logged,
+};
+
+async fn join(with: &Client, uid: u128, changes: Value) -> client::Result<Credential> {
+    with.post("collector/enrolments", &json!({"cluster_uid": Uuid::from_u128(uid << 96)}).with(changes)).await
+}
+
+async fn cluster(server: &Server, name: &str) -> Cluster {
+    server.admin.clusters(&[("cluster", name)]).await.unwrap().remove(0)
+}
+
+async fn live_tokens(server: &Server, cluster: &str) -> Vec<Token> {
+    server.admin.list("tokens", &[("cluster", cluster), ("live", "true")]).await.unwrap()
+}
+
+#[tokio::test]
+async fn one_join_token_enrols_hundreds_once_each_within_its_labels_count_and_time() {
+    let desk = Desk::open(&[]).await;
+    let dev = desk.caller("join-tokens", json!({"labels": {"env": "dev"}, "max_clusters": 301})).await;
+    for wave in 0..15 {
+        // Two replicas in each cluster start at once.
+        let joins = (0..40).map(|number| join(&dev, 1 + wave * 20 + number / 2, json!({})));
+        futures::future::try_join_all(joins).await.unwrap();
+    }
+    assert_eq!(desk.server.admin.clusters(&[("label", "env=dev")]).await.unwrap().len(), 300);
+    assert_refusal(join(&dev, 400, json!({"name": "a"})).await, 409, "a cluster named \"a\" exists");
+    let last = join(&dev, 400, json!({"name": "eu", "labels": {"env": "prod", "region": "eu"}})).await.unwrap();
+    assert_eq!(json!(cluster(&desk.server, "eu").await.labels), json!({"env": "dev", "region": "eu"}));
+    assert!(!everything_stored(&desk.server).await.contains(last.token.trim_start_matches("unstick_")));
+    assert_refusal(join(&dev, 401, json!({})).await, 403, "as many clusters as it may");
+
+    let puppet = Puppet::open(&desk.server, &last.token).await.unwrap();
+    assert_eq!(refusal(join(&dev, 400, json!({})).await).kind, SESSION_HELD);
+    puppet.close().await;
+    let test = desk.caller("join-tokens", json!({"labels": {"env": "test"}})).await;
+    assert_refusal(join(&test, 400, json!({})).await, 403, "lacks the join token's labels");
+    assert_eq!(join(&dev, 400, json!({"name": "other"})).await.unwrap().cluster, "eu");
+
+    let newest = desk.server.admin.list::<Value>("join-tokens", &[]).await.unwrap().remove(0);
+    let path = format!("join-tokens/{}", newest["id"].as_str().unwrap());
+    desk.server.admin.send::<Value>(Method::DELETE, &path, &()).await.unwrap();
+    assert_refusal(join(&test, 500, json!({})).await, 401, "revoked");
+    run_sql(&desk.server, "UPDATE join_tokens SET expires_at = now()").await;
+    assert_refusal(join(&dev, 400, json!({})).await, 401, "expired");
+}
+
+#[tokio::test]
+async fn a_revocation_takes_what_a_thief_made_and_bars_the_old_join_token() {
+    let desk = Desk::open(&[]).await;
+    let old = desk.caller("join-tokens", json!({})).await;
+    let stolen = Client::new(&desk.server.url, &join(&old, 1, json!({"name": "b"})).await.unwrap().token).unwrap();
+    let known = live_tokens(&desk.server, "b").await.remove(0);
+    let mut hidden = stolen.clone();
+    for _ in 0..10 {
+        let next: Credential = stolen.post("collector/credentials", &()).await.unwrap();
+        hidden = Client::new(&desk.server.url, &next.token).unwrap();
+    }
+    assert_eq!(live_tokens(&desk.server, "b").await.len(), 5);
+    desk.server.admin.send::<Value>(Method::DELETE, &format!("tokens/{}", known.id), &()).await.unwrap();
+    assert_refusal(hidden.get::<Value>("collector/findings").await, 401, "revoked");
+    assert_refusal(join(&old, 1, json!({})).await, 403, "use a newer one");
+    assert_eq!(join(&desk.caller("join-tokens", json!({})).await, 1, json!({})).await.unwrap().cluster, "b");
+    assert_refusal(desk.puppet.client.post::<Value>("collector/credentials", &()).await, 409, "made by an admin");
+}
+
+#[tokio::test]
+async fn a_retired_cluster_keeps_its_history_ends_its_work_and_gives_up_its_name() {
+    let mut desk = Desk::open(&[]).await;
+    let (waiting, begun) = (desk.plan("waiting", "low").await, desk.plan("begun", "low").await);
+    desk.people.approve(&begun).await;
+    assert!(desk.puppet.has_leave(&desk.puppet.claim().await).await);
+    let id = cluster(&desk.server, "a").await.id;
+    assert_eq!(
+        desk.create(&format!("clusters/{id}/retirement"), json!({"reason": "torn down"})).await["state"],
+        "retired"
+    );
+
+    assert_refusal(desk.puppet.batch(3, &[stuck("late", json!({}))]).await, 401, "retired");
+    let (waiting, begun) = (desk.now(&waiting).await, desk.now(&begun).await);
+    assert_eq!((waiting.summary.state, outcomes(&waiting)), (RemediationState::Cancelled, vec![Outcome::NotRun]));
+    assert_eq!((begun.summary.state, outcomes(&begun)), (RemediationState::Failed, vec![Outcome::Failed]));
+    let admin = &desk.server.admin;
+    assert!(admin.findings(OPEN).await.unwrap().is_empty() && admin.incidents(OPEN).await.unwrap().is_empty());
+    assert!(admin.list::<Value>("upgrade-advice", &[]).await.unwrap().is_empty());
+
+    Puppet::enrol(&desk.server, "a").await;
+    let history = admin.findings(&[]).await.unwrap();
+    assert!(history.len() == 2 && history[0].cluster.starts_with("a-retired-"), "{history:?}");
+    let token = desk.create("tokens", json!({"cluster": history[0].cluster})).await;
+    Puppet::open(&desk.server, token["token"].as_str().unwrap()).await.unwrap();
+    assert_eq!(cluster(&desk.server, &history[0].cluster).await.state, ClusterState::Live);
+}
+
+#[tokio::test]
+async fn one_token_in_two_clusters_is_caught_even_while_the_first_is_silent() {
+    let (mut fleet, other) = tokio::join!(Fleet::start("1.22.4", &[]), ControlPlane::start("1.22.4"));
+    fleet
+        .found(&Scene::stalled_kubelet(&fleet.plane.api, "stalled").await.unwrap(), Cause::KubeletTerminationStalled)
+        .await;
+    fleet.collector.process.end_with(Signal::SIGTERM);
+    let (programs, other) = (Programs::dev().await.unwrap(), other.unwrap());
+    let mut second = Collector::start(programs, &fleet.server.url, "", &fleet.collector.token, &other, QUICK).unwrap();
+    let status = until("it has given up", async || Ok(second.process.exit_status())).await.unwrap();
+    assert!(status.code() == Some(2) && second.process.log().contains("has another UID"), "{}", second.process.log());
+    assert!(cluster(&fleet.server, &fleet.collector.cluster).await.token_reused_at.is_some());
+    assert_eq!(fleet.server.admin.findings(OPEN).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn two_replicas_share_a_credential_that_rotates_after_the_join_token_has_expired() {
+    let (server, plane) = tokio::try_join!(Server::start(&[]), ControlPlane::start("1.34.3")).unwrap();
+    let values = json!({"serverUrl": server.url, "joinToken": server.add_join_token().await.unwrap(), "tokenSecret": "", "cluster": {"name": "c"}});
+    plane.install_collector(values).await.unwrap();
+    let settings = [("UNSTICK_ROTATE_AFTER", "3s"), ("UNSTICK_HEARTBEAT", "1s")];
+    let start = async || Collector::of_pod(Pod::of(&plane, COLLECTOR).await.unwrap(), "c", &settings).unwrap();
+    let mut replicas = <[Collector; 2]>::from(tokio::join!(start(), start()));
+    server.until_cluster_is("c", ClusterState::Live).await.unwrap();
+    let standby = async || Ok(replicas.iter().position(|replica| replica.process.log().contains("standing by")));
+    let standby = until("one stands by", standby).await.unwrap();
+    run_sql(&server, "UPDATE join_tokens SET expires_at = now()").await;
+
+    let stored = async || {
+        let secret = plane.api.get("/api/v1/namespaces/unstick/secrets/unstick-collector-credential").await.unwrap();
+        String::from_utf8(BASE64_STANDARD.decode(secret["data"]["token"].as_str().unwrap()).unwrap()).unwrap()
+    };
+    let first = stored().await;
+    until_true("the first is refused", async || {
+        run_sql(&server, "UPDATE tokens SET expires_at = now() WHERE cluster_id IS NOT NULL AND expires_at > now()")
+            .await;
+        Ok(Client::new(&server.url, &first)?.get::<Value>("collector/findings").await.is_err())
+    })
+    .await
+    .unwrap();
+    replicas[1 - standby].process.end_with(Signal::SIGKILL);
+    until_logged(&replicas[standby].process, "rotated").await;
+    assert!(!replicas[standby].process.log().contains(&first) && stored().await != first);
+
+    let id = live_tokens(&server, "c").await[0].id;
+    server.admin.send::<Value>(Method::DELETE, &format!("tokens/{id}"), &()).await.unwrap();
+    let status = until("it has given up", async || Ok(replicas[standby].process.exit_status())).await.unwrap();
+    assert!(status.code() == Some(2) && replicas[standby].process.log().contains("join token has expired"));
+}

@@ -1,0 +1,30 @@
+//! Work that runs on a timer. All of it is idempotent, so any number of replicas may run it.
+
+use std::convert::Infallible;
+use std::fmt::Display;
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use crate::metrics::METRICS;
+
+pub const OFTEN: Duration = Duration::from_secs(2);
+pub const SELDOM: Duration = Duration::from_secs(3600);
+/// A query on a connection that has gone silent would otherwise stop its task for good.
+const LEAST_PATIENCE: Duration = Duration::from_secs(120);
+
+/// A failure waits for the next run.
+pub async fn repeat<E: Display>(what: &str, pause: Duration, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
+    let failures = METRICS.background_failures.with_label_values(&[what]);
+    loop {
+        let problem = match timeout(pause.max(LEAST_PATIENCE), task()).await {
+            Ok(done) => done.err().map(|error| error.to_string()),
+            Err(_) => Some("it took too long".to_owned()),
+        };
+        if let Some(problem) = problem {
+            failures.inc();
+            tracing::warn!("cannot {what}: {problem}");
+        }
+        sleep(pause).await;
+    }
+}

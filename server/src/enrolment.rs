@@ -1,0 +1,109 @@
+//! Collectors join with a shared token, and are known from then on by their cluster's UID and a credential of their own.
+
+pub mod credentials;
+pub mod identity;
+pub mod join_tokens;
+
+use std::collections::BTreeMap;
+
+use actix_web::web::Data;
+use actix_web::{HttpResponse, post};
+use serde_json::json;
+use sqlx::types::Json;
+use sqlx::{PgConnection, PgPool};
+use unstick_core::api::NewCluster;
+use unstick_core::protocol::{Credential, Enrolment};
+use utoipa_actix_web::service_config::ServiceConfig;
+use uuid::Uuid;
+
+use crate::audit::{self, Entry};
+use crate::auth::Joiner;
+use crate::clusters;
+use crate::collectors::sessions;
+use crate::http::{Body, Error, Result};
+
+pub fn routes(config: &mut ServiceConfig) {
+    config
+        .service(join_tokens::create_join_token)
+        .service(join_tokens::list_join_tokens)
+        .service(join_tokens::revoke_join_token)
+        .service(enrol)
+        .service(credentials::rotate_credential);
+}
+
+#[derive(sqlx::FromRow)]
+struct Known {
+    id: Uuid,
+    name: String,
+    has_labels: bool,
+    is_barred: bool,
+    is_held: bool,
+}
+
+/// Trade a join token for a cluster's own credential
+///
+/// A cluster whose UID is known keeps its name, labels and history. It gets `urn:unstick:problem:session-held` while
+/// another collector is live in it.
+#[utoipa::path(tag = "collector", request_body = Enrolment, responses((status = CREATED, description = "The credential is shown only here.", body = Credential)))]
+#[post("/collector/enrolments")]
+async fn enrol(joiner: Joiner, pool: Data<PgPool>, Body(enrolment): Body<Enrolment>) -> Result<HttpResponse> {
+    let mut transaction = pool.begin().await?;
+    sqlx::query("SELECT FROM join_tokens WHERE id = $1 FOR NO KEY UPDATE")
+        .bind(joiner.0)
+        .execute(&mut *transaction)
+        .await?;
+    // Two join tokens must not make two clusters of one.
+    let lock = sqlx::query("SELECT pg_advisory_xact_lock(uuid_hash($1), 0)").bind(enrolment.cluster_uid);
+    lock.execute(&mut *transaction).await?;
+    let known = find(&mut transaction, &joiner, &enrolment).await?;
+    let is_new = known.is_none();
+    let (id, name) = match known {
+        None => add(&mut transaction, &joiner, enrolment).await?,
+        Some(Known { has_labels: false, .. }) => {
+            return Err(Error::forbidden("this cluster is enrolled, and lacks the join token's labels"));
+        }
+        Some(Known { is_barred: true, .. }) => {
+            return Err(Error::forbidden(
+                "this cluster was retired, or its credential revoked, after the join token was made; use a newer one",
+            ));
+        }
+        Some(Known { is_held: true, .. }) => return Err(sessions::held()),
+        Some(Known { id, name, .. }) => (id, name),
+    };
+    let entry = Entry::new("cluster.joined", id, json!({"join_token": joiner.0, "is_new": is_new})).in_cluster(id);
+    audit::record(&mut transaction, &format!("collector:{name}"), [entry]).await?;
+    let token = credentials::issue(&mut transaction, id, None).await?;
+    transaction.commit().await?;
+    Ok(HttpResponse::Created().json(Credential { cluster: name, token }))
+}
+
+/// Whoever stole a credential may have the join token that lay beside it, so a revocation bars older join tokens.
+async fn find(database: &mut PgConnection, joiner: &Joiner, enrolment: &Enrolment) -> sqlx::Result<Option<Known>> {
+    let lock = sqlx::query("SELECT FROM clusters WHERE uid = $1 ORDER BY id FOR NO KEY UPDATE");
+    lock.bind(enrolment.cluster_uid).execute(&mut *database).await?;
+    sqlx::query_as(
+        "SELECT c.id, c.name, c.labels @> j.labels AS has_labels, (session_lease_until > now()) IS TRUE AS is_held,
+                (retired_at > j.created_at) IS TRUE OR EXISTS (
+                    SELECT FROM tokens WHERE cluster_id = c.id AND created_by IS NULL AND revoked_at > j.created_at) AS is_barred
+         FROM clusters c, join_tokens j WHERE c.uid = $1 AND j.id = $2 AND NOT simulated
+         ORDER BY retired_at IS NULL DESC, c.name = $3 DESC, c.id LIMIT 1",
+    )
+    .bind(enrolment.cluster_uid)
+    .bind(joiner.0)
+    .bind(&enrolment.name)
+    .fetch_optional(database)
+    .await
+}
+
+async fn add(database: &mut PgConnection, joiner: &Joiner, enrolment: Enrolment) -> Result<(Uuid, String)> {
+    let Enrolment { cluster_uid, name, mut labels } = enrolment;
+    let admitted = sqlx::query_scalar(
+        "UPDATE join_tokens SET clusters = clusters + 1 WHERE id = $1 AND clusters < max_clusters RETURNING labels",
+    );
+    let fixed: Option<Json<BTreeMap<String, String>>> = admitted.bind(joiner.0).fetch_optional(&mut *database).await?;
+    labels.extend(fixed.ok_or_else(|| Error::forbidden("the join token has admitted as many clusters as it may"))?.0);
+    let name = name.unwrap_or_else(|| format!("cluster-{}", &cluster_uid.to_string()[..8]));
+    let new = NewCluster { name, labels, simulated: false };
+    let id = clusters::insert(database, &format!("collector:{}", new.name), &new, Some(cluster_uid)).await?;
+    Ok((id, new.name))
+}

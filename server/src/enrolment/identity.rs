@@ -1,0 +1,47 @@
+//! Catches one token in two clusters, whose collectors would each clear the other's findings.
+
+use serde_json::json;
+use sqlx::PgPool;
+use unstick_core::protocol::WRONG_CLUSTER;
+use uuid::Uuid;
+
+use crate::audit::{self, Entry};
+use crate::auth::Collector;
+use crate::http::{Error, Result};
+
+/// The first UID that a cluster's collector gives is the cluster's for good.
+pub async fn check(pool: &PgPool, collector: &Collector, uid: Uuid) -> Result<()> {
+    let cluster = collector.cluster_id;
+    let mut transaction = pool.begin().await?;
+    let known = sqlx::query_as(
+        "SELECT uid, (token_reused_at > now() - interval '1 hour') IS TRUE FROM clusters WHERE id = $1 FOR NO KEY UPDATE",
+    );
+    match known.bind(cluster).fetch_one(&mut *transaction).await? {
+        (Some::<Uuid>(known), _) if known == uid => return Ok(()),
+        (None, _) => {
+            sqlx::query("UPDATE clusters SET uid = $2 WHERE id = $1")
+                .bind(cluster)
+                .bind(uid)
+                .execute(&mut *transaction)
+                .await?;
+            return Ok(transaction.commit().await?);
+        }
+        // The other collector restarts without end, and one entry an hour is enough.
+        (_, true) => {}
+        (_, false) => {
+            sqlx::query("UPDATE clusters SET token_reused_at = now() WHERE id = $1")
+                .bind(cluster)
+                .execute(&mut *transaction)
+                .await?;
+            let entry = Entry::new("cluster.token-reused", cluster, json!({"token": collector.credential}));
+            audit::record(&mut transaction, &collector.actor(), [entry.in_cluster(cluster)]).await?;
+            transaction.commit().await?;
+        }
+    }
+    let detail = format!(
+        "this token belongs to the cluster {:?}, whose kube-system has another UID; give each cluster a token of its \
+         own, and retire one that has been rebuilt",
+        collector.name
+    );
+    Err(Error::conflict(detail).of_type(WRONG_CLUSTER))
+}
