@@ -70,6 +70,11 @@ impl Reader {
         self.clock.now()
     }
 
+    /// For whatever leads to a write. Either clock may be the wrong one, and the earlier can only make a write wait.
+    pub fn cautious_now(&self) -> Time {
+        self.now().min(chrono::Utc::now())
+    }
+
     /// The names of the kubeconfig's contexts.
     pub fn contexts() -> Result<Vec<String>, ConnectError> {
         Ok(Kubeconfig::read()

@@ -97,7 +97,7 @@ impl Tracker {
 
     /// What a retention policy would delete now. `None` while the cluster is not being watched.
     pub fn survey(&self, terms: Terms<'_>) -> Option<Survey> {
-        self.shared.monitor().survey(terms, self.shared.reader.now())
+        self.shared.monitor().survey(terms, self.shared.reader.cautious_now())
     }
 
     pub fn counts(&self) -> Vec<Exposure> {
@@ -182,6 +182,10 @@ impl Shared {
     async fn poll_version(self: Arc<Self>) {
         loop {
             sleep(VERSION_POLL).await;
+            let offset = (chrono::Utc::now() - self.reader.now()).num_seconds();
+            if offset.abs() > 60 {
+                tracing::warn!("this clock is {offset:+} s from the API server's, and remedies go by the earlier");
+            }
             // Twice, since relisting is the last thing that a merely slow API server needs.
             let is_silent = async || self.read_version().await == Err(Error::timed_out());
             if is_silent().await && is_silent().await {

@@ -37,8 +37,10 @@ impl<'a> Keeper<'a> {
                 true => stored.previous.clone(),
                 false => Some(self.enrol().await?),
             };
+            // The refused one is kept, in case a newer backup is restored next.
+            let previous = stored.token.clone();
             // If another replica has stored one first, the next round takes that.
-            self.secret.replace(Stored { token, previous: None, ..stored }).await?;
+            self.secret.replace(Stored { token, previous, ..stored }).await?;
         }
     }
 

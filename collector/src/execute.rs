@@ -117,7 +117,7 @@ impl<'a> Executor<'a> {
             return Ok(Some((WriteResult::Gone, "no object has that UID any more".to_owned())));
         };
         index.context.kubernetes_version = self.tracker.status().kubernetes_version;
-        let Some(case) = index.case(&target.object.uid, &self.settings.criteria, self.reader.now()) else {
+        let Some(case) = index.case(&target.object.uid, &self.settings.criteria, self.reader.cautious_now()) else {
             return refused("the object is not stuck".to_owned());
         };
         let clearance = match self.rule(case, target, &whole) {

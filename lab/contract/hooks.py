@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import pairwise
 from typing import Any
 
 import schemathesis
@@ -23,7 +24,7 @@ def aim_at_inbox(value: Any) -> None:
 def before_call(_context: Any, case: Any, _options: Any) -> None:
     aim_at_inbox(case.body)
     words = case.path.split("/")
-    for kind, word in zip(words, words[1:], strict=False):
+    for kind, word in pairwise(words):
         name = word.strip("{}")
         # This also keeps the run from revoking its own token. A malformed id is left as it is.
         if kind in EXISTING and len(str(case.path_parameters.get(name))) == len(EXISTING[kind]):

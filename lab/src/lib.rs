@@ -7,6 +7,7 @@ pub mod api;
 pub mod bench;
 pub mod chaos;
 pub mod chart;
+pub mod clock;
 pub mod control_plane;
 pub mod demo;
 pub mod journal;

@@ -115,7 +115,13 @@ pub async fn authenticate(
             .ok_or_else(|| unauthorised("send a token, as Authorization: Bearer TOKEN"))?,
     };
     let _turn = throttle.admit(tokens::hash(token.trim())).await?;
-    match identify(&pool, &access, &token).await? {
+    let caller = identify(&pool, &access, &token).await?;
+    // A collector can make itself more credentials.
+    let _clusters_turn = match &caller {
+        Caller::Cluster { id, .. } => Some(throttle.admit(id.as_bytes().to_vec()).await?),
+        _ => None,
+    };
+    match caller {
         Caller::Person(person) => {
             tracing::Span::current().record("caller", &person.name);
             request.extensions_mut().insert(person);

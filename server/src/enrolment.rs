@@ -37,6 +37,7 @@ struct Known {
     name: String,
     has_labels: bool,
     is_barred: bool,
+    is_retired: bool,
     is_held: bool,
 }
 
@@ -67,6 +68,12 @@ async fn enrol(joiner: Joiner, pool: Data<PgPool>, Body(enrolment): Body<Enrolme
                 "this cluster was retired, or its credential revoked, after the join token was made; use a newer one",
             ));
         }
+        // It would otherwise stand by for a collector that watches other namespaces, and then take its place.
+        Some(Known { name, is_retired: false, .. }) if enrolment.name.as_ref().is_some_and(|asked| *asked != name) => {
+            return Err(Error::forbidden(format!(
+                "this cluster is enrolled as {name:?}; join under that name, or give a second collector a cluster token"
+            )));
+        }
         Some(Known { is_held: true, .. }) => return Err(sessions::held()),
         Some(Known { id, name, .. }) => (id, name),
     };
@@ -83,6 +90,7 @@ async fn find(database: &mut PgConnection, joiner: &Joiner, enrolment: &Enrolmen
     lock.bind(enrolment.cluster_uid).execute(&mut *database).await?;
     sqlx::query_as(
         "SELECT c.id, c.name, c.labels @> j.labels AS has_labels, (session_lease_until > now()) IS TRUE AS is_held,
+                retired_at IS NOT NULL AS is_retired,
                 (retired_at > j.created_at) IS TRUE OR EXISTS (
                     SELECT FROM tokens WHERE cluster_id = c.id AND created_by IS NULL AND revoked_at > j.created_at) AS is_barred
          FROM clusters c, join_tokens j WHERE c.uid = $1 AND j.id = $2 AND NOT simulated

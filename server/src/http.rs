@@ -6,6 +6,7 @@ mod input;
 mod paging;
 pub mod record;
 mod shape;
+mod strict;
 mod throttle;
 
 pub use error::{Error, PROBLEM_JSON, Result};

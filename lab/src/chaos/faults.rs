@@ -95,8 +95,8 @@ impl Fault {
             }
             Self::SkewCollectorClock => {
                 let name = site.plane.version;
-                // Ahead is what could make healthy objects look overdue.
-                for hours in [3, hours] {
+                // Behind, it only holds writes back. Ahead could make healthy objects look overdue, so that one lasts.
+                for hours in [-3, 3] {
                     rig.set_clock(name, hours)?;
                     sleep(Duration::from_secs(2)).await;
                 }

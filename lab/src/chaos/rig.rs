@@ -7,7 +7,8 @@ use serde_json::json;
 use unstick_core::api::ClusterState;
 
 use crate::chart::{COLLECTOR, Pod};
-use crate::control_plane::{self, ControlPlane};
+use crate::clock;
+use crate::control_plane::ControlPlane;
 use crate::postgres::Postgres;
 use crate::process::Scratch;
 use crate::product::{Collector, Programs, Server};
@@ -35,7 +36,7 @@ impl Rig {
             tokio::try_join!(Postgres::start(), ControlPlane::start("1.22.4"), ControlPlane::start("1.34.3"))?;
         let (clocks, to_postgres) = (Scratch::new("clocks")?, Relay::to(&[&postgres.address()]).await?);
         let mut command = Programs::dev().await?.command("unstick-server");
-        command.envs(skewable(&clocks, "servers").await?).env("UNSTICK_VERIFY_WITHIN", "20s");
+        command.envs(clock::set_by(clocks.write("servers", "+0h\n")?).await?).env("UNSTICK_VERIFY_WITHIN", "20s");
         command.env("DATABASE_URL", postgres.url_via(&to_postgres.address));
         let first = Server::run(command, Scratch::new("server")?).await?;
         let servers = [first.replica().await?, first];
@@ -53,7 +54,7 @@ impl Rig {
             let (mut pod, to_api_server) = (Pod::of(&plane, COLLECTOR).await?, Relay::to(&[&plane.address()]).await?);
             let kubeconfig = plane.account_kubeconfig(COLLECTOR).await?.to_string();
             pod.folder.write("kubeconfig", kubeconfig.replace(&plane.address(), &to_api_server.address))?;
-            pod.command.envs(skewable(&clocks, name).await?);
+            pod.command.envs(clock::set_by(clocks.write(name, "+0h\n")?).await?);
             sites.push(Site { collector: Collector::of_pod(pod, name, &[])?, to_api_server, plane });
             servers[0].until_cluster_is(name, ClusterState::Live).await?;
         }
@@ -73,15 +74,4 @@ impl Rig {
         }
         Ok(folder)
     }
-}
-
-/// libfaketime shifts a running program's wall clock, and leaves its monotonic one alone, as a wrong NTP server does.
-async fn skewable(clocks: &Scratch, whose: &str) -> Result<[(&'static str, PathBuf); 4]> {
-    let programs = unstick_conda::install(&control_plane::cache()?, "libfaketime", &["libfaketime".to_owned()]).await?;
-    Ok([
-        ("LD_PRELOAD", programs.join("../lib/faketime/libfaketimeMT.so.1")),
-        ("FAKETIME_TIMESTAMP_FILE", clocks.write(whose, "+0h\n")?),
-        ("FAKETIME_CACHE_DURATION", "1".into()),
-        ("DONT_FAKE_MONOTONIC", "1".into()),
-    ])
 }

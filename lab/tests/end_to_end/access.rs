@@ -105,3 +105,13 @@ async fn a_token_is_stored_as_a_hash_and_ends_by_expiry_revocation_or_its_princi
     let after: Remediation = desk.people.second_approver.approve(plan.id, &plan.plan_digest).await.unwrap();
     assert_eq!(after.summary.state, RemediationState::Pending);
 }
+
+#[tokio::test]
+async fn an_empty_array_is_never_taken_for_the_whole_fleet() {
+    let desk = Desk::open(&[]).await;
+    let refused = |path, body| desk.server.admin.post::<Value>(path, body);
+    let principal = json!({"name": "nowhere", "role": "approver", "clusters": []});
+    assert_refusal(refused("principals", &principal).await, 422, "clusters: expected an object");
+    assert_refusal(desk.request(json!({"filter": {"clusters": []}})).await, 422, "filter.clusters: expected an object");
+    assert_refusal(desk.people.request_policy(json!({"clusters": []})).await, 422, "clusters: expected an object");
+}

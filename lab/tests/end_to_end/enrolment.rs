@@ -48,12 +48,14 @@ async fn one_join_token_enrols_hundreds_once_each_within_its_labels_count_and_ti
     assert!(!everything_stored(&desk.server).await.contains(last.token.trim_start_matches("unstick_")));
     assert_refusal(join(&dev, 401, json!({})).await, 403, "as many clusters as it may");
 
-    let puppet = Puppet::open(&desk.server, &last.token).await.unwrap();
+    assert_refusal(Puppet::open(&desk.server, &last.token).await, 409, "must be able to get that Namespace");
+    let puppet = Puppet::open_in(&desk.server, &last.token, Some(Uuid::from_u128(400 << 96))).await.unwrap();
     assert_eq!(refusal(join(&dev, 400, json!({})).await).kind, SESSION_HELD);
     puppet.close().await;
     let test = desk.caller("join-tokens", json!({"labels": {"env": "test"}})).await;
     assert_refusal(join(&test, 400, json!({})).await, 403, "lacks the join token's labels");
-    assert_eq!(join(&dev, 400, json!({"name": "other"})).await.unwrap().cluster, "eu");
+    assert_refusal(join(&dev, 400, json!({"name": "other"})).await, 403, "enrolled as \"eu\"");
+    assert_eq!(join(&dev, 400, json!({})).await.unwrap().cluster, "eu");
 
     let newest = desk.server.admin.list::<Value>("join-tokens", &[]).await.unwrap().remove(0);
     let path = format!("join-tokens/{}", newest["id"].as_str().unwrap());

@@ -62,9 +62,13 @@ async fn one_flooding_cluster_does_not_starve_the_rest() {
     let (mut production, mut blocker) = (desk.add_production().await, database(&desk.server).await);
     blocker.execute("BEGIN; SELECT FROM clusters WHERE name = 'a' FOR NO KEY UPDATE").await.unwrap();
     let path = format!("collector/sessions/{}/actions", desk.puppet.session);
-    let mut flood: FuturesUnordered<_> =
-        (0..200).map(|_| desk.puppet.client.call(Method::POST, &path).send()).collect();
-    for _ in 0..200 - 4 - 64 {
+    let mut tokens = Vec::new();
+    for _ in 0..5 {
+        tokens.push(desk.caller("tokens", json!({"cluster": "a"})).await);
+    }
+    let flood = tokens.iter().cycle().take(400).map(|token| token.call(Method::POST, &path).send());
+    let mut flood: FuturesUnordered<_> = flood.collect();
+    for _ in 0..400 - 5 * (4 + 64) {
         let answer = flood.next().await.unwrap().unwrap();
         assert!(answer.status() == 429 && answer.headers()["retry-after"] == "1");
     }

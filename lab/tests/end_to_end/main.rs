@@ -8,6 +8,7 @@ mod browser;
 mod causes;
 mod chaos;
 mod charts;
+mod clocks;
 mod command_line;
 mod contract;
 mod crashes;

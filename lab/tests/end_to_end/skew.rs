@@ -13,8 +13,7 @@ use unstick_process::tether::Signal;
 use crate::support::{Desk, Fleet, http, outcomes};
 
 /// Every field that the protocol gives a default, and a remedy can do without.
-const LATER_FIELDS: [&str; 12] = [
-    "cluster_uid",
+const LATER_FIELDS: [&str; 11] = [
     "counts",
     "version_seen_at",
     "retention_min_age",

@@ -60,9 +60,7 @@ pub async fn open_session(
     if !(1..=MAX_HEARTBEAT_SECONDS).contains(&open.heartbeat_seconds) {
         return Err(Error::invalid(format!("heartbeat_seconds: expected 1 to {MAX_HEARTBEAT_SECONDS}")));
     }
-    if let Some(uid) = open.cluster_uid {
-        identity::check(&pool, &collector, uid).await?;
-    }
+    identity::check(&pool, &collector, open.cluster_uid).await?;
     let mut transaction = pool.begin().await?;
     let (current, is_held): (Option<Uuid>, bool) = sqlx::query_as(
         "SELECT session_id, (session_instance <> $2 AND session_lease_until > now()) IS TRUE FROM clusters

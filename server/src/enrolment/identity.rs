@@ -10,14 +10,19 @@ use crate::auth::Collector;
 use crate::http::{Error, Result};
 
 /// The first UID that a cluster's collector gives is the cluster's for good.
-pub async fn check(pool: &PgPool, collector: &Collector, uid: Uuid) -> Result<()> {
+pub async fn check(pool: &PgPool, collector: &Collector, uid: Option<Uuid>) -> Result<()> {
     let cluster = collector.cluster_id;
     let mut transaction = pool.begin().await?;
     let known = sqlx::query_as(
         "SELECT uid, (token_reused_at > now() - interval '1 hour') IS TRUE FROM clusters WHERE id = $1 FOR NO KEY UPDATE",
     );
     match known.bind(cluster).fetch_one(&mut *transaction).await? {
-        (Some::<Uuid>(known), _) if known == uid => return Ok(()),
+        (known, _) if uid == known => return Ok(()),
+        _ if uid.is_none() => {
+            let detail =
+                "this cluster is known by its kube-system UID, so its collector must be able to get that Namespace";
+            return Err(Error::conflict(detail).of_type(WRONG_CLUSTER));
+        }
         (None, _) => {
             sqlx::query("UPDATE clusters SET uid = $2 WHERE id = $1")
                 .bind(cluster)

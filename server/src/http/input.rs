@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use unstick_core::protocol::MAX_COLLECTOR_BODY_BYTES;
 use unstick_core::time::{Period, after};
 
+use super::strict::Strict;
 use super::{Error, Result};
 
 const MAX_BODY_BYTES: usize = 256 << 10;
@@ -50,7 +51,14 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest for Body<T, LIMIT> {
             let bytes = tokio::time::timeout(BODY_TIMEOUT, payload.await.map_err(broken)?.to_bytes_limited(LIMIT));
             let bytes = bytes.await.map_err(slow)?.map_err(|_| too_large())?.map_err(broken)?;
             super::shape::check(&bytes)?;
-            parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
+            let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+            let value = parse(json)?;
+            // What people send is small enough to be read twice.
+            if LIMIT <= MAX_BODY_BYTES {
+                let again = serde_path_to_error::deserialize::<_, T>(Strict(&parse(json)?));
+                again.map_err(|error| Error::invalid(error.to_string()))?;
+            }
+            Ok(Self(value))
         })
     }
 }

@@ -16,7 +16,7 @@ const AT_ONCE: usize = 4;
 const MAX_WAITING: usize = 64;
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 
-/// By the token's hash, so that a refusal costs no look-up.
+/// By a token's hash, so that a refusal costs no look-up, or by a cluster's id.
 pub struct Throttle {
     per_second: NonZeroU32,
     rates: DefaultKeyedRateLimiter<Vec<u8>>,
@@ -29,11 +29,11 @@ impl Throttle {
         Self { per_second, rates: RateLimiter::keyed(quota), turns: Mutex::default() }
     }
 
-    pub async fn admit(&self, token_hash: Vec<u8>) -> Result<OwnedSemaphorePermit> {
+    pub async fn admit(&self, caller: Vec<u8>) -> Result<OwnedSemaphorePermit> {
         let refuse =
             |limit| Error::new(StatusCode::TOO_MANY_REQUESTS, format!("this token is over the limit of {limit}"));
-        self.rates.check_key(&token_hash).map_err(|_| refuse(format!("{} requests a second", self.per_second)))?;
-        let turns = self.turns().entry(token_hash).or_insert_with(|| Arc::new(Semaphore::new(AT_ONCE))).clone();
+        self.rates.check_key(&caller).map_err(|_| refuse(format!("{} requests a second", self.per_second)))?;
+        let turns = self.turns().entry(caller).or_insert_with(|| Arc::new(Semaphore::new(AT_ONCE))).clone();
         // The map holds one reference, and each request that runs or waits holds another.
         if Arc::strong_count(&turns) > 1 + AT_ONCE + MAX_WAITING {
             return Err(refuse(format!("{MAX_WAITING} waiting requests")));

@@ -17,6 +17,7 @@ pub struct Puppet {
     pub client: Client,
     pub session: Uuid,
     pub instance: Uuid,
+    pub cluster_uid: Option<Uuid>,
     pub version: &'static str,
     pub batches: i64,
 }
@@ -27,16 +28,26 @@ impl Puppet {
     }
 
     pub async fn open(server: &Server, token: &str) -> client::Result<Self> {
+        Self::open_in(server, token, None).await
+    }
+
+    pub async fn open_in(server: &Server, token: &str, cluster_uid: Option<Uuid>) -> client::Result<Self> {
         let client = Client::new(&server.url, token)?;
-        let mut puppet =
-            Self { client, session: Uuid::nil(), instance: Uuid::new_v4(), version: "v1.22.4", batches: 0 };
+        let mut puppet = Self {
+            client,
+            session: Uuid::nil(),
+            instance: Uuid::new_v4(),
+            cluster_uid,
+            version: "v1.22.4",
+            batches: 0,
+        };
         puppet.reopen().await.map(|()| puppet)
     }
 
     pub async fn reopen(&mut self) -> client::Result<()> {
         (self.session, self.batches) = (Uuid::new_v4(), 0);
-        let open =
-            json!({"id": self.session, "instance": self.instance, "heartbeat_seconds": 600, "status": self.status()});
+        let open = json!({"id": self.session, "instance": self.instance, "heartbeat_seconds": 600,
+            "cluster_uid": self.cluster_uid, "status": self.status()});
         self.tell("collector/sessions", open).await
     }
 
