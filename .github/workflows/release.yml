@@ -18,6 +18,7 @@ jobs:
           for chart in deploy/charts/*; do grep -qx "appVersion: ${GITHUB_REF_NAME#v}" "$chart/Chart.yaml"; done
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
+      - run: .ci/check-installs
 
   build:
     needs: check

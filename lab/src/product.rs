@@ -28,10 +28,17 @@ pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finish
 pub struct Programs(HashMap<String, PathBuf>);
 
 impl Programs {
-    /// The dev build, made once for this process.
+    /// The dev build, made once for this process, or those in the folder `UNSTICK_LAB_PROGRAMS`.
     pub async fn dev() -> Result<&'static Self> {
         static BUILT: OnceCell<Programs> = OnceCell::const_new();
-        BUILT.get_or_try_init(|| Self::build(&["--workspace", "--bins"])).await
+        let find = async || match std::env::var_os("UNSTICK_LAB_PROGRAMS") {
+            Some(folder) => {
+                let files = std::fs::read_dir(folder).context("UNSTICK_LAB_PROGRAMS is no folder")?.flatten();
+                Ok(Self(files.map(|file| (file.file_name().to_string_lossy().into_owned(), file.path())).collect()))
+            }
+            None => Self::build(&["--workspace", "--bins"]).await,
+        };
+        BUILT.get_or_try_init(find).await
     }
 
     pub async fn build(arguments: &[&str]) -> Result<Self> {

@@ -43,7 +43,7 @@ async fn the_workflow_the_scripts_and_the_compose_file_pass_their_checkers() {
     let programs = checkers().await;
     for (program, arguments) in [
         ("actionlint", "../.github/workflows/release.yml"),
-        ("shellcheck", "images/assemble-root.sh ../.ci/run"),
+        ("shellcheck", "images/assemble-root.sh ../.ci/run ../.ci/check-installs"),
         ("docker-compose", "--file compose.yaml config --quiet"),
     ] {
         let mut command = Command::new(programs.join(program));
