@@ -132,14 +132,15 @@ impl Shared {
             };
             self.update(|monitor| monitor.lose(kind, &error, self.reader.now()));
             // An outage must not lengthen the wait after the first refusal that follows it.
-            if began.elapsed() > SOUND_WATCH
-                || last_error.as_ref().is_none_or(|last: &Error| last.code() != error.code())
-            {
+            let is_new_trouble = began.elapsed() > SOUND_WATCH
+                || last_error.as_ref().is_none_or(|last: &Error| last.code() != error.code());
+            if is_new_trouble {
                 waits = policy.build();
-                match error.code() {
-                    Some(410) => tracing::debug!("the watch of {} has expired", kind.resource()),
-                    _ => tracing::warn!("cannot watch {}: {error}", kind.resource()),
-                }
+            }
+            match error.code() {
+                Some(410) => tracing::debug!("the watch of {} has expired", kind.resource()),
+                _ if is_new_trouble => tracing::warn!("cannot watch {}: {error}", kind.resource()),
+                _ => {}
             }
             let wait = waits.next().unwrap_or(LONGEST_WAIT_WHEN_REFUSED);
             sleep(if error.is_passing() { wait.min(LONGEST_WAIT_IN_OUTAGE) } else { wait }).await;
