@@ -127,10 +127,10 @@ CREATE TABLE exposure (
     finished_batch_pods bigint NOT NULL,
     deleted_pods bigint NOT NULL,
     seconds_observed bigint NOT NULL,
-    node_seconds bigint NOT NULL,
     last_seen timestamptz NOT NULL,
     PRIMARY KEY (span, start, cluster_id, kubernetes_version, kubelet_version, runtime_version)
 );
+CREATE INDEX exposure_by_cluster ON exposure (cluster_id, span, start);
 
 CREATE TYPE severity AS ENUM ('low', 'medium', 'high');
 

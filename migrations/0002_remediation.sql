@@ -54,9 +54,11 @@ END
 $$;
 INSERT INTO home SELECT current_home();
 
+CREATE VIEW active_freezes AS
+SELECT * FROM freezes WHERE lifted_at IS NULL AND (until IS NULL OR until > statement_timestamp());
+
 CREATE VIEW frozen_clusters AS
-SELECT c.id, z.reason FROM freezes z JOIN clusters c ON selects(z.clusters, c.name, c.labels)
-WHERE z.lifted_at IS NULL AND (z.until IS NULL OR z.until > statement_timestamp());
+SELECT c.id, z.reason FROM active_freezes z JOIN clusters c ON selects(z.clusters, c.name, c.labels);
 
 CREATE TABLE policies (
     id uuid PRIMARY KEY,
@@ -173,8 +175,10 @@ CREATE INDEX targets_by_deadline ON targets (deadline) WHERE deadline IS NOT NUL
 -- Each target as it was just before its write, redacted by the collector.
 CREATE TABLE copies (
     target_id uuid PRIMARY KEY REFERENCES targets,
-    object jsonb NOT NULL
+    object jsonb NOT NULL,
+    saved_at timestamptz NOT NULL DEFAULT now()
 );
+CREATE INDEX copies_by_time ON copies (saved_at);
 
 -- The one definition of what may be written now. Both a claim and the leave to write go by it.
 CREATE VIEW writable_targets AS

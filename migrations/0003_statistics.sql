@@ -14,6 +14,7 @@ CREATE TABLE tallies (
     seconds_to_free bigint NOT NULL,
     PRIMARY KEY (day, incident_id, digest)
 );
+CREATE INDEX tallies_by_cluster ON tallies (cluster_id, day);
 
 -- A cluster's clock may run ahead of the server's.
 CREATE FUNCTION tally_of(stuck_since timestamptz, opened_at timestamptz, resolved_at timestamptz)
@@ -49,6 +50,13 @@ CREATE TRIGGER untally_updated AFTER UPDATE ON findings REFERENCING OLD TABLE AS
 -- One row. Before this midnight, findings may be gone and exposure is kept by the day.
 CREATE TABLE pruning (horizon timestamptz NOT NULL);
 INSERT INTO pruning VALUES ('epoch');
+
+-- The usual questions about a large fleet, answered ahead of time.
+CREATE TABLE ready_answers (
+    question text PRIMARY KEY,
+    answer text,
+    worked_out_at timestamptz NOT NULL DEFAULT 'epoch'
+);
 
 CREATE TABLE report_schedules (
     id uuid PRIMARY KEY,

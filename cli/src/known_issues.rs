@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use unstick_core::catalogue::Catalogue;
-use unstick_process::settings;
 
 use crate::output::{self, Format};
 
@@ -32,7 +31,9 @@ impl CatalogueFlag {
         let Some(path) = self.known_issues.as_ref().filter(|path| !path.is_empty()) else {
             return Ok(Catalogue::default());
         };
-        settings::catalogue(path).map_err(|error| anyhow!("--known-issues {path}: {error}"))
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
+        text.and_then(|text| Catalogue::default().with(&text))
+            .map_err(|error| anyhow!("--known-issues {path}: {error}"))
     }
 }
 

@@ -61,6 +61,7 @@ pub async fn run(Arguments { source, all_contexts, output }: Arguments) -> Resul
     let mut scan = Scan::default();
     if all_contexts || source.context.len() > 1 {
         let contexts = if all_contexts { Reader::contexts()? } else { source.context.clone() };
+        anyhow::ensure!(!contexts.is_empty(), "the kubeconfig has no context");
         let judge = async |context: String| {
             let mut one = source.clone();
             one.context = vec![context.clone()];

@@ -259,13 +259,14 @@ impl Monitor {
         }
 
         for finding in diagnosis.findings {
+            let threshold = case.threshold_of(&finding);
             // An unprobed reading must not replace one that a probe has sharpened.
             let awaits_probe = self.probing && diagnosis.unprobed.contains(&finding.object.uid);
             if let Some(time) = settles_at {
                 self.settling.insert(key.clone(), time);
                 self.schedule.wake(&key, time);
             } else if !(awaits_probe && self.ledger.root(&finding.object.uid).is_some()) {
-                match self.ledger.record(finding, &self.criteria, self.lists.are_complete(), now) {
+                match self.ledger.record(finding, threshold, self.lists.are_complete(), now) {
                     Verdict::Report(observation) => observations.push(observation),
                     Verdict::HoldUntil(time) => self.schedule.wake(&key, time),
                     Verdict::Unchanged => {}

@@ -115,7 +115,7 @@ impl Shared {
         self.changed.notify_one();
     }
 
-    /// Lists again only after a watch has failed, never on a timer.
+    /// Never lists again on a timer.
     async fn follow(self: Arc<Self>, kind: Kind) {
         let policy = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(250))

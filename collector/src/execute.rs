@@ -1,4 +1,4 @@
-//! The only code that changes a cluster. It trusts nothing that the server says of a target:
+//! The only code that changes a workload. It trusts nothing that the server says of a target:
 //! it checks its own settings, reads the objects afresh, runs the guard, and writes conditionally.
 
 mod event;
@@ -11,7 +11,7 @@ use tokio::time::{Instant, Interval, MissedTickBehavior, interval, sleep};
 use unstick_cluster::request::Mode;
 use unstick_cluster::{Error, Reader, Tracker};
 use unstick_core::diagnosis::Case;
-use unstick_core::guard::{self, Order, Ruling, Write};
+use unstick_core::guard::{self, NUDGE, Order, Ruling, Write};
 use unstick_core::protocol::{ActionTarget, WriteIntent, WriteResult};
 use unstick_core::redaction::redacted_copy;
 use unstick_core::remedy::Remedy;
@@ -19,7 +19,7 @@ use unstick_core::retention::Terms;
 use unstick_core::view::Kind;
 use uuid::Uuid;
 
-use self::write::{NUDGE, Writer, is_race};
+use self::write::{Writer, is_race};
 use crate::fresh;
 use crate::link::{self, Link, patiently};
 use crate::settings::Settings;

@@ -19,6 +19,8 @@ use crate::diagnosis::finalizer::GARBAGE_COLLECTORS;
 use crate::remedy::{Remedy, Risk};
 use crate::view::{Meta, TRACKING_FINALIZER};
 
+pub const NUDGE: &str = "unstick.dev/nudge";
+
 /// A remedy, asked for on one member of a family.
 #[derive(Clone, Copy)]
 pub struct Order<'a> {
@@ -61,7 +63,7 @@ impl fmt::Display for Write {
         match self {
             Self::RemoveFinalizer(name) => write!(f, "remove the finalizer {name}"),
             Self::RemoveViaStatus(name) => write!(f, "remove the finalizer {name} through the status subresource"),
-            Self::NudgeJob => f.write_str("set the annotation unstick.dev/nudge on the Job"),
+            Self::NudgeJob => write!(f, "set the annotation {NUDGE} on the Job"),
             Self::MarkFailed => f.write_str("set the phase to Failed, then delete with no grace period"),
             Self::ForceDelete => f.write_str("delete with no grace period"),
             Self::DeleteInBackground => f.write_str("delete with background propagation"),

@@ -103,7 +103,6 @@ pub struct Exposure {
     pub deleted_pods: u64,
     /// For the whole cluster, or while it had a Node of these versions.
     pub seconds_observed: u64,
-    pub node_seconds: u64,
 }
 
 /// A finding that the server holds open. A new session begins by reading these, so that the

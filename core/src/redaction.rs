@@ -82,11 +82,13 @@ fn copy(value: &Value, keep: &Keep) -> Option<Value> {
         // Postgres can store no NUL.
         (Value::String(text), Whole) => Some(text.replace('\0', "").into()),
         (_, Whole) => Some(value.clone()),
-        (Value::String(text), Word) => {
-            (text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphabetic())).then(|| value.clone())
-        }
+        (Value::String(text), Word) => is_word(text).then(|| value.clone()),
         _ => None,
     }
+}
+
+pub(crate) fn is_word(text: &str) -> bool {
+    text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 #[cfg(test)]

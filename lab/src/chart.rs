@@ -61,7 +61,7 @@ impl Pod {
             fill(plane, &volume.context("a mount has no volume")?, &local).await?;
             mounts.push((text(&mount["mountPath"])?, local.display().to_string()));
         }
-        let mut command = Programs::dev().await?.command(chart);
+        let mut command = Programs::get().await?.command(chart);
         for variable in list(&spec["containers"][0]["env"]) {
             let value = text(&variable["value"])?.replace("$$", "$");
             command.env(

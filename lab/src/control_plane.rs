@@ -171,14 +171,15 @@ impl ControlPlane {
     }
 
     pub fn start_controllers(&mut self) -> Result<()> {
-        let kubeconfig = format!("--kubeconfig={}", self.folder.path(&kubeconfig_name(CONTROLLER_USER)).display());
-        let fixed = [
-            "--leader-elect=false",
-            "--secure-port=0",
-            "--controllers=job,cronjob,garbagecollector,ttl-after-finished,namespace,podgc,pvc-protection",
-        ];
-        self.controllers = Some(self.spawn("kube-controller-manager", &[kubeconfig], &fixed)?);
+        let all = "job,cronjob,garbagecollector,ttl-after-finished,namespace,podgc,pvc-protection";
+        self.controllers = Some(self.controller_manager(all)?);
         Ok(())
+    }
+
+    pub fn controller_manager(&self, controllers: &str) -> Result<Process> {
+        let kubeconfig = format!("--kubeconfig={}", self.folder.path(&kubeconfig_name(CONTROLLER_USER)).display());
+        let flags = [kubeconfig, format!("--controllers={controllers}")];
+        self.spawn("kube-controller-manager", &flags, &["--leader-elect=false", "--secure-port=0"])
     }
 
     pub fn start_scheduler(&mut self) -> Result<()> {

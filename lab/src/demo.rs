@@ -27,7 +27,7 @@ fn step(text: &str) {
 
 pub async fn run(keep: bool, with_history: bool) -> Result<()> {
     step("Building Unstick");
-    Programs::dev().await?;
+    Programs::get().await?;
     step("Getting Kubernetes from conda-forge (about 2 GB, on the first run only)");
     for version in VERSIONS {
         control_plane::install(version).await?;

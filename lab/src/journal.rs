@@ -1,10 +1,11 @@
 //! The API server's own audit log: the witness for what was written, and for how often work ran.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use unstick_core::time::Time;
 
 use crate::control_plane::{COLLECTOR_USER, CONTROLLER_USER};
 
@@ -48,14 +49,16 @@ impl Journal {
         calls.iter().filter_map(|call| call.strip_suffix(&format!(" {namespace}"))).map(str::to_owned).collect()
     }
 
-    /// The namespace and the name of the Pod or Job in each real write that it attempted, and whether that was accepted.
+    /// For each real write to a Pod or Job that it attempted: the namespace, the write, and whether that was accepted.
     pub fn collector_attempts(&self) -> Vec<(String, String, bool)> {
         let is_on_workload =
             |entry: &&Value| ["pods", "jobs"].iter().any(|kind| entry["objectRef"]["resource"] == *kind);
         let attempts =
             self.by(COLLECTOR_USER).filter(|entry| is_write(entry) && !is_dry_run(entry)).filter(is_on_workload);
         let text = |entry: &Value, field: &str| entry["objectRef"][field].as_str().unwrap_or_default().to_owned();
-        attempts.map(|entry| (text(entry, "namespace"), text(entry, "name"), is_change(entry))).collect()
+        // Each approved nudge has a value of its own, and another remedy may follow it.
+        let write = |entry: &Value| format!("{} {} {}", entry["verb"], text(entry, "name"), entry["requestObject"]["metadata"]["annotations"]);
+        attempts.map(|entry| (text(entry, "namespace"), write(entry), is_change(entry))).collect()
     }
 
     /// The rights that it has used in a namespace, or anywhere, such as `patch pods/status`.
@@ -77,6 +80,29 @@ impl Journal {
         self.collector_calls(|entry| entry["verb"] == "list")
     }
 
+    /// Every request that it began after this time, by verb.
+    pub fn collector_verbs_since(&self, since: Time) -> BTreeMap<String, usize> {
+        let mut verbs = BTreeMap::new();
+        // A watch has an entry for its start and one for its end.
+        let is_first = |entry: &&Value| (entry["verb"] == "watch") == (entry["stage"] == "ResponseStarted");
+        for entry in self.by(COLLECTOR_USER).filter(is_first) {
+            let verb = match entry["verb"].as_str().unwrap_or_default() {
+                _ if time_of(entry, "requestReceivedTimestamp") < Some(since) => continue,
+                _ if entry["requestURI"] == "/version" => "version poll",
+                _ if is_dry_run(entry) => "probe",
+                verb => verb,
+            };
+            *verbs.entry(verb.to_owned()).or_default() += 1;
+        }
+        verbs
+    }
+
+    pub fn collector_last_changed_a_pod(&self) -> Option<Time> {
+        let changes =
+            self.by(COLLECTOR_USER).filter(|entry| is_change(entry) && entry["objectRef"]["resource"] == "pods");
+        changes.filter_map(|entry| time_of(entry, "stageTimestamp")).max()
+    }
+
     fn collector_calls(&self, wanted: impl Fn(&Value) -> bool) -> Vec<String> {
         let describe = |entry: &Value| {
             let object = &entry["objectRef"];
@@ -85,6 +111,10 @@ impl Journal {
         };
         self.by(COLLECTOR_USER).filter(|entry| wanted(entry)).map(describe).collect()
     }
+}
+
+fn time_of(entry: &Value, field: &str) -> Option<Time> {
+    entry[field].as_str()?.parse().ok()
 }
 
 fn is_change(entry: &Value) -> bool {

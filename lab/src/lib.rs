@@ -1,4 +1,4 @@
-//! Real control planes and the real programs, for the demo and the end-to-end tests. Not shipped.
+//! Real control planes and the real programs, for the demo, the benchmarks and the end-to-end tests. Not shipped.
 //!
 //! The API server, the controller manager, etcd and Postgres are real. No kubelet runs: [`kubelet`]
 //! writes Pod status through the API, as one would.
@@ -10,12 +10,14 @@ pub mod chart;
 pub mod clock;
 pub mod control_plane;
 pub mod demo;
+pub mod inbox;
 pub mod journal;
 pub mod kubelet;
 pub mod pki;
 pub mod postgres;
 pub mod process;
 pub mod product;
+pub mod puppet;
 pub mod relay;
 pub mod simulation;
 pub mod stage;

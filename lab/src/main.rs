@@ -30,10 +30,13 @@ enum Command {
         #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
         fleets: u64,
     },
-    /// Measure a release build of the collector on a cluster of many Pods
+    /// Measure release builds, each beside its baseline
     Bench {
-        #[arg(long, default_value_t = 16_000)]
-        pods: usize,
+        /// Without any, all of them
+        parts: Vec<bench::Part>,
+        /// Run dev builds at a tenth of the size, which shows only that it works
+        #[arg(long)]
+        small: bool,
     },
 }
 
@@ -49,7 +52,7 @@ fn main() -> anyhow::Result<ExitCode> {
                 Command::Demo { keep, history } => demo::run(keep, history).await,
                 Command::Regressions { fleets } => Ok(tokio::task::spawn_blocking(move || trial::run(fleets)).await?),
                 Command::Chaos { faults, seed } => chaos::run(faults, seed).await,
-                Command::Bench { pods } => bench::run(pods).await,
+                Command::Bench { parts, small } => bench::run(&parts, small).await,
             }
         };
         // Dropping the work stops every process that it started.

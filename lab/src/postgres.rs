@@ -36,6 +36,26 @@ impl Postgres {
         postgres.run_sql("CREATE DATABASE fleet OWNER fleet").await.map(|()| postgres)
     }
 
+    /// With the memory that a production one would have. Durability is as by default.
+    pub async fn start_large() -> Result<Self> {
+        let postgres = Self::start().await?;
+        postgres.run_sql("ALTER SYSTEM SET shared_buffers = '2GB'").await?;
+        postgres.run_sql("ALTER SYSTEM SET max_wal_size = '8GB'").await?;
+        postgres.kill().await.map(|()| postgres)
+    }
+
+    pub async fn start_server(&self) -> Result<Server> {
+        Server::start(&[("DATABASE_URL", self.url.as_str())]).await
+    }
+
+    pub async fn connect(&self) -> Result<PgConnection> {
+        Ok(PgConnection::connect(self.url.as_str()).await?)
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        Command::new(self.programs.join(program))
+    }
+
     pub fn address(&self) -> String {
         address(&self.url)
     }
@@ -80,7 +100,7 @@ impl Postgres {
     /// With the manual's command.
     pub async fn back_up(&self) -> Result<PathBuf> {
         let file = self.host.folder.path("backup.dump");
-        let mut dump = Command::new(self.programs.join("pg_dump"));
+        let mut dump = self.command("pg_dump");
         run(dump.arg("--format=custom").arg("--file").arg(&file).arg(self.url.as_str())).await.map(|_| file)
     }
 
@@ -88,7 +108,7 @@ impl Postgres {
     pub async fn restore(&self, backup: &Path) -> Result<()> {
         self.run_sql("DROP DATABASE fleet WITH (FORCE)").await?;
         self.run_sql("CREATE DATABASE fleet OWNER fleet").await?;
-        let mut restore = Command::new(self.programs.join("pg_restore"));
+        let mut restore = self.command("pg_restore");
         run(restore.args(["--single-transaction", "--no-owner", "--dbname", self.url.as_str()]).arg(backup))
             .await
             .map(drop)

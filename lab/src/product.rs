@@ -28,20 +28,20 @@ pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finish
 pub struct Programs(HashMap<String, PathBuf>);
 
 impl Programs {
-    /// The dev build, made once for this process, or those in the folder `UNSTICK_LAB_PROGRAMS`.
-    pub async fn dev() -> Result<&'static Self> {
+    /// Built once for this process, in the lab's own profile, or else those in the folder `UNSTICK_LAB_PROGRAMS`.
+    pub async fn get() -> Result<&'static Self> {
         static BUILT: OnceCell<Programs> = OnceCell::const_new();
         let find = async || match std::env::var_os("UNSTICK_LAB_PROGRAMS") {
             Some(folder) => {
                 let files = std::fs::read_dir(folder).context("UNSTICK_LAB_PROGRAMS is no folder")?.flatten();
                 Ok(Self(files.map(|file| (file.file_name().to_string_lossy().into_owned(), file.path())).collect()))
             }
-            None => Self::build(&["--workspace", "--bins"]).await,
+            None => Self::build(if cfg!(debug_assertions) { "dev" } else { "release" }).await,
         };
         BUILT.get_or_try_init(find).await
     }
 
-    pub async fn build(arguments: &[&str]) -> Result<Self> {
+    pub async fn build(profile: &str) -> Result<Self> {
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         // Some build scripts watch the variables that the outer cargo has set, and would run again.
         for (name, _) in std::env::vars_os() {
@@ -52,10 +52,14 @@ impl Programs {
                 cargo.env_remove(name);
             }
         }
-        cargo
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
-            .args(["build", "--message-format=json-render-diagnostics"])
-            .args(arguments);
+        cargo.current_dir(env!("CARGO_MANIFEST_DIR")).args([
+            "build",
+            "--message-format=json-render-diagnostics",
+            "--workspace",
+            "--bins",
+            "--profile",
+            profile,
+        ]);
         let output = cargo.stdout(Stdio::piped()).kill_on_drop(true).spawn()?.wait_with_output().await?;
         ensure!(output.status.success(), "cargo build failed");
         let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
@@ -99,14 +103,14 @@ pub struct Server {
 impl Server {
     pub async fn start(settings: Settings<'_>) -> Result<Self> {
         let folder = Scratch::new("server")?;
-        let mut command = Programs::dev().await?.command("unstick-server");
+        let mut command = Programs::get().await?.command("unstick-server");
         command.env("UNSTICK_DATA_DIR", folder.path("data")).envs(settings.iter().copied());
         Self::run(command, folder).await
     }
 
     /// Another server on this one's database, with its settings.
     pub async fn replica(&self) -> Result<Self> {
-        let mut command = Programs::dev().await?.command("unstick-server");
+        let mut command = Programs::get().await?.command("unstick-server");
         command.envs(self.command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
         if let Ok(url) = self.database_url() {
             command.env("DATABASE_URL", url);
@@ -202,7 +206,7 @@ impl Server {
     pub async fn enrol(&self, plane: &ControlPlane, settings: Settings<'_>) -> Result<Collector> {
         let cluster = format!("lab-{}", plane.version);
         let token = self.add_cluster(&cluster).await?;
-        let collector = Collector::start(Programs::dev().await?, &self.url, &cluster, &token, plane, settings)?;
+        let collector = Collector::start(Programs::get().await?, &self.url, &cluster, &token, plane, settings)?;
         self.until_cluster_is(&cluster, ClusterState::Live).await.with_context(|| collector.process.log())?;
         Ok(collector)
     }

@@ -5,6 +5,7 @@ pub mod metrics;
 pub mod settings;
 pub mod tether;
 
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Chooses the cryptography for every TLS client in this process. Call it before making one.
@@ -12,6 +13,12 @@ use tokio::signal::unix::{SignalKind, signal};
 pub fn install_tls_provider() {
     // It fails only if one is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// Each collector holds two connections to the server, and the soft limit is often 1,024 files. Returns the new one.
+pub fn raise_file_limit() -> std::io::Result<u64> {
+    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    Ok(setrlimit(Resource::RLIMIT_NOFILE, hard, hard).map_or(soft, |()| hard))
 }
 
 /// The last lines of a child's log, for an error message.

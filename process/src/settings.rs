@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use clap::{Arg, Command};
 use config::{Config, File, FileFormat, Value, ValueKind};
-use unstick_core::catalogue::Catalogue;
 use unstick_core::time::parse_duration;
 
 pub struct Setting {
@@ -102,7 +101,7 @@ impl Sources {
         layers.build().map(Self).map_err(|error| Error(error.to_string()))
     }
 
-    /// An empty value counts as unset.
+    /// An empty value restores the default, over the file's too.
     pub fn optional<T, E: Display>(
         &self,
         setting: &Setting,
@@ -144,11 +143,6 @@ fn as_text(value: &Value) -> String {
         ValueKind::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
         other => other.to_string(),
     }
-}
-
-/// The built-in known issues, with those of the TOML file at this path.
-pub fn catalogue(path: &str) -> Result<Catalogue, String> {
-    Catalogue::default().with(&std::fs::read_to_string(path).map_err(|error| error.to_string())?)
 }
 
 pub fn duration_between(least: u64, most: u64) -> impl Fn(&str) -> Result<Duration, String> {

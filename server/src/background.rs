@@ -15,16 +15,22 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(120);
 
 /// A failure waits for the next run.
 pub async fn repeat<E: Display>(what: &str, pause: Duration, task: impl AsyncFn() -> Result<(), E>) -> Infallible {
-    let failures = METRICS.background_failures.with_label_values(&[what]);
+    // An alert on its increase needs a zero to start from.
+    METRICS.background_failures.with_label_values(&[what]);
     loop {
         let problem = match timeout(pause.max(LEAST_PATIENCE), task()).await {
             Ok(done) => done.err().map(|error| error.to_string()),
             Err(_) => Some("it took too long".to_owned()),
         };
         if let Some(problem) = problem {
-            failures.inc();
-            tracing::warn!("cannot {what}: {problem}");
+            failed(what, problem);
         }
         sleep(pause).await;
     }
+}
+
+/// Also for one item of a task that goes on with the others.
+pub fn failed(what: &str, problem: impl Display) {
+    METRICS.background_failures.with_label_values(&[what]).inc();
+    tracing::warn!("cannot {what}: {problem}");
 }

@@ -6,6 +6,7 @@
 mod alerts;
 mod channel;
 mod destinations;
+mod link;
 pub mod news;
 mod notice;
 mod outbox;

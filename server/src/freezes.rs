@@ -36,7 +36,7 @@ fn listing(scope: &Scope) -> Listing {
     Listing::new(
         "to_jsonb(z) || jsonb_build_object('created_by', coalesce(p.name, 'system:server'), 'active', s.active)",
         "freezes z LEFT JOIN principals p ON p.id = z.created_by,
-         LATERAL (SELECT z.lifted_at IS NULL AND (z.until IS NULL OR z.until > now()) AS active) s",
+         LATERAL (SELECT z.id IN (SELECT id FROM active_freezes) AS active) s",
         "z.id",
     )
     .matching(

@@ -3,10 +3,12 @@
 mod extent;
 mod load;
 mod prune;
+mod ready;
 
 pub use extent::{Extent, Question};
 pub use load::{Clusters, Detail, Grain};
 pub use prune::prune;
+pub use ready::Ready;
 
 use crate::http::{Error, Result};
 

@@ -1,6 +1,7 @@
 //! What every route shares: errors, reading a request, paging, limits and logging.
 
 mod error;
+pub mod headers;
 mod idempotency;
 mod input;
 mod paging;
@@ -10,7 +11,7 @@ mod strict;
 mod throttle;
 
 pub use error::{Error, PROBLEM_JSON, Result};
-pub use idempotency::{IdempotencyKey, digest};
+pub use idempotency::IdempotencyKey;
 pub use input::{Body, CollectorBody, Filters, check_ahead, check_line, check_range, check_text};
 pub use paging::{Listing, Paging};
 pub use throttle::Throttle;

@@ -11,6 +11,7 @@ mod collectors;
 mod console;
 mod database;
 mod delivery;
+mod digest;
 mod enrolment;
 mod findings;
 mod freezes;

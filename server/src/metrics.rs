@@ -67,15 +67,16 @@ pub async fn read_gauges(pool: &PgPool) -> sqlx::Result<()> {
     let rows: Vec<(String, Vec<String>, i64)> = sqlx::query_as(
         "SELECT gauge, string_to_array(labels, ' '), 0 FROM (VALUES
              ('clusters', 'live'), ('clusters', 'stale'), ('clusters', 'blind'), ('findings', 'other low'), ('remediations', 'pending'),
-             ('freezes', 'server'), ('freezes', 'person'), ('notices', 'waiting'), ('notices', 'refused')) zeros (gauge, labels)
+             ('freezes', 'server'), ('freezes', 'person')) zeros (gauge, labels)
          UNION ALL SELECT 'clusters', ARRAY[state_of(c)], count(*) FROM clusters c WHERE NOT simulated GROUP BY 2
          UNION ALL SELECT 'findings', ARRAY[CASE WHEN cause = ANY ($1) THEN cause ELSE 'other' END, severity::text], sum(open_findings)::bigint
                    FROM incidents i JOIN clusters c ON c.id = i.cluster_id WHERE state = 'open' AND NOT simulated GROUP BY 2
          UNION ALL SELECT 'remediations', ARRAY[state], count(*) FROM remediations WHERE state IN ('pending', 'approved', 'running') GROUP BY 2
          UNION ALL SELECT 'remediations', '{halted}', count(*) FROM remediations WHERE halted_at > now() - interval '1 hour'
          UNION ALL SELECT 'freezes', ARRAY[CASE WHEN created_by IS NULL THEN 'server' ELSE 'person' END], count(*)
-                   FROM freezes WHERE lifted_at IS NULL AND (until <= now()) IS NOT TRUE GROUP BY 2
-         UNION ALL SELECT 'notices', ARRAY[state], count(*) FROM outbox WHERE state = 'waiting' OR state = 'refused' GROUP BY 2",
+                   FROM active_freezes GROUP BY 2
+         UNION ALL SELECT 'notices', '{waiting}', count(*) FROM outbox WHERE state = 'waiting'
+         UNION ALL SELECT 'notices', '{refused}', count(*) FROM retriable",
     )
     .bind(Cause::choices().split(", ").collect::<Vec<_>>())
     .fetch_all(pool)

@@ -32,8 +32,8 @@ async fn get_overview(Viewer(caller): Viewer, pool: Data<PgPool>) -> Result<Json
              'pending_remediations', (SELECT count(*) FROM remediations WHERE state = 'pending' AND ($1 IS NULL OR cluster_ids && $1)),
              'waiting_policies', (SELECT count(*) FROM policies p WHERE state IN ('pending', 'stopped')
                                   AND ($1 IS NULL OR EXISTS (SELECT FROM own c WHERE selects(p.clusters, c.name, c.labels)))),
-             'active_freezes', (SELECT count(*) FROM freezes z WHERE lifted_at IS NULL AND (until <= now()) IS NOT TRUE
-                                AND ($1 IS NULL OR EXISTS (SELECT FROM own c WHERE selects(z.clusters, c.name, c.labels)))),
+             'active_freezes', (SELECT count(*) FROM active_freezes z
+                                WHERE ($1 IS NULL OR EXISTS (SELECT FROM own c WHERE selects(z.clusters, c.name, c.labels)))),
              'simulated', EXISTS (SELECT FROM own WHERE simulated))",
     )
     .bind(caller.scope.ids())

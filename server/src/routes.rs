@@ -13,7 +13,7 @@ use utoipa::openapi::{Content, OpenApi, PathItem, Ref, ResponseBuilder};
 use utoipa_actix_web::{AppExt, scope};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::http::{Error, PROBLEM_JSON, record};
+use crate::http::{Error, PROBLEM_JSON, headers, record};
 use crate::{
     audit, auth, clusters, collectors, console, delivery, enrolment, findings, freezes, health, incidents, ingest,
     known_issues, overview, policies, principals, regressions, remediations, reports, review, sign_in, stats, tokens,
@@ -103,7 +103,7 @@ pub fn app() -> App<impl Router> {
         .configure(console::routes)
         .service(docs)
         .default_service(web::to(no_route))
-        .wrap(from_fn(console::guard_pages))
+        .wrap(from_fn(headers::add))
         .wrap(from_fn(record::requests))
 }
 

@@ -57,6 +57,10 @@ impl Scope {
         self.clusters.as_ref().map(|clusters| clusters.keys().copied().collect())
     }
 
+    pub fn is_whole_fleet(&self) -> bool {
+        self.clusters.is_none()
+    }
+
     pub fn has(&self, cluster: Uuid) -> bool {
         self.clusters.as_ref().is_none_or(|clusters| clusters.contains_key(&cluster))
     }

@@ -120,7 +120,7 @@ impl Settings {
             start_frozen: sources.optional(&START_FROZEN, str::parse)?,
             database: DatabaseSettings::load(&sources)?,
             admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
-            catalogue: sources.optional(&KNOWN_ISSUES, settings::catalogue)?.unwrap_or_default(),
+            catalogue: sources.optional(&KNOWN_ISSUES, catalogue)?.unwrap_or_default(),
             history: sources.required(&HISTORY, history)?,
             severities: sources.optional(&SEVERITY, severities)?.unwrap_or_default(),
             stale_alert_after: sources.required(&STALE_ALERT_AFTER, duration_between(1, 30 * DAY))?,
@@ -143,6 +143,10 @@ fn path(text: &str) -> std::io::Result<PathBuf> {
 
 fn plan_size(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|count| (1..=10_000).contains(count)).ok_or("it is not a number in that range")
+}
+
+fn catalogue(path: &str) -> Result<Catalogue, String> {
+    Catalogue::default().with(&std::fs::read_to_string(path).map_err(|error| error.to_string())?)
 }
 
 fn history(text: &str) -> Result<Option<Duration>, String> {

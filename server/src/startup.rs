@@ -14,7 +14,7 @@ use crate::health::Readiness;
 use crate::http::Throttle;
 use crate::settings::Settings;
 use crate::tls::Certificate;
-use crate::{delivery, history, metrics, policies, principals, remediations, reports, routes};
+use crate::{delivery, history, metrics, policies, principals, regressions, remediations, reports, routes, stats};
 
 const FINISH_REQUESTS_SECONDS: u64 = 10;
 
@@ -24,6 +24,7 @@ pub async fn run() -> anyhow::Result<()> {
     let Settings { listen, rules, history, stale_alert_after, drain, metrics_listen, .. } = settings;
     logging.start();
     unstick_process::install_tls_provider();
+    tracing::debug!("it may open {} files", unstick_process::raise_file_limit()?);
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
     let certificate = settings.tls.map(Certificate::load).transpose()?;
     let listener = TcpListener::bind(listen)
@@ -81,6 +82,8 @@ pub async fn run() -> anyhow::Result<()> {
         never = repeat("sweep remediations", OFTEN, async || remediations::sweep(&pool, rules.verify_within).await) => match never {},
         never = repeat("run policies", OFTEN, async || policies::sweep(&pool, &rules).await) => match never {},
         never = repeat("make reports", OFTEN, async || reports::run_due(&pool, &catalogue).await) => match never {},
+        never = repeat("prepare statistics", OFTEN * 5, async || stats::prepare(&pool, &catalogue).await) => match never {},
+        never = repeat("prepare regressions", OFTEN * 5, async || regressions::prepare(&pool, &catalogue).await) => match never {},
         never = repeat("raise alerts", OFTEN, async || delivery::raise_alerts(&pool, stale_alert_after).await) => match never {},
         never = repeat("deliver notices", OFTEN / 2, async || sender.send_due().await) => match never {},
         never = repeat("read gauges", OFTEN * 2, async || metrics::read_gauges(&pool).await) => match never {},

@@ -1,9 +1,11 @@
 //! Counts, times and rates of findings.
 
+use std::time::Duration;
+
 use actix_web::get;
 use actix_web::web::{Data, Json};
 use serde::Deserialize;
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgPool};
 use unstick_analysis::stats::{Dimension, Grouping, stats};
 use unstick_core::api::{FindingState, RangedPage, Stat};
 use unstick_core::catalogue::Catalogue;
@@ -12,9 +14,16 @@ use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::auth::Viewer;
-use crate::history::{Detail, Grain, Question, work_out};
+use crate::history::{Detail, Grain, Question, Ready, work_out};
 use crate::http::{Error, Filters, Paging, Result};
 use crate::incidents::checked_cause;
+use crate::scope::Scope;
+
+const USUAL_DAYS: i64 = 30;
+const MINUTE: Duration = Duration::from_secs(60);
+/// The default grouping, and the console's trend.
+const USUAL: [Ready; 2] =
+    [Ready { question: "cause,minor", renew_after: MINUTE }, Ready { question: "day", renew_after: MINUTE }];
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(get_stats);
@@ -31,7 +40,7 @@ struct StatsFilters {
     /// Without it, open and resolved findings both count.
     state: Option<FindingState>,
     cause: Option<Cause>,
-    /// Inclusive: a time in RFC 3339, a UTC date, or a time ago such as `7d`. Without it, 30 days, or all time for `state=open`.
+    /// Inclusive: a time in RFC 3339, a UTC date, or a time ago such as `7d`. Without it, 30 days, or for `state=open` as far back as any is.
     since: Option<String>,
     /// Exclusive. Without it, now.
     until: Option<String>,
@@ -45,7 +54,7 @@ struct StatsFilters {
 /// Count findings by group, with their times and rates
 ///
 /// A finding counts at the time that it was found, under the version that it got stuck under. Counts include the
-/// backlog, and rates do not.
+/// backlog, and rates do not. With no filter, a large fleet's answer can be two minutes old, and `until` gives its time.
 #[utoipa::path(tag = "stats", params(StatsFilters, Paging), responses((status = OK, description = "A page of groups.", body = RangedPage<Stat>)))]
 #[get("/stats")]
 async fn get_stats(
@@ -56,22 +65,55 @@ async fn get_stats(
     paging: Paging,
 ) -> Result<Json<RangedPage<Stat>>> {
     let StatsFilters { group_by, state, cause, since, until, cluster, label, simulated } = filters;
-    let grouping: Grouping = group_by.as_deref().unwrap_or("cause,minor").parse().map_err(|problem| {
+    let (group_by, question) =
+        (group_by.as_deref().unwrap_or(USUAL[0].question), Question { since, until, cluster, label, simulated });
+    let is_usual =
+        question == Question::default() && state.is_none() && cause.is_none() && caller.scope.is_whole_fleet();
+    if let Some(usual) = USUAL.iter().find(|usual| is_usual && usual.question == group_by)
+        && let Some(ready) = usual.read(&pool).await?
+    {
+        return paging.of_range(ready).map(Json);
+    }
+    checked_cause(&pool, cause.clone()).await?;
+    let all = count(&mut *pool.acquire().await?, &caller.scope, catalogue, question, group_by, cause, state).await?;
+    paging.of_range(all).map(Json)
+}
+
+pub async fn prepare(pool: &PgPool, catalogue: &Data<Catalogue>) -> Result<()> {
+    for usual in &USUAL {
+        let (scope, question) = (Scope::default(), Question::default());
+        usual
+            .renew(pool, async |database| {
+                count(database, &scope, catalogue.clone(), question, usual.question, None, None).await
+            })
+            .await?;
+    }
+    Ok(())
+}
+
+async fn count(
+    database: &mut PgConnection,
+    scope: &Scope,
+    catalogue: Data<Catalogue>,
+    question: Question,
+    group_by: &str,
+    cause: Option<Cause>,
+    state: Option<FindingState>,
+) -> Result<RangedPage<Stat>> {
+    let grouping: Grouping = group_by.parse().map_err(|problem| {
         Error::malformed(format!("query parameter group_by: {problem}; try group_by=cause,minor"))
     })?;
-    let name = checked_cause(&pool, cause.clone()).await?;
     let exposure = match grouping.has(&Dimension::Day) {
         false => Grain::Whole,
         true if grouping.0.iter().all(|by| matches!(by, Dimension::Day | Dimension::Cause)) => Grain::FleetDaily,
         true => Grain::Daily,
     };
-    let detail = Detail { cause: name.as_deref(), exposure };
-    let (question, days) =
-        (Question { since, until, cluster, label, simulated }, (state != Some(FindingState::Open)).then_some(30));
-    let (extent, mut history) = question.ask(&mut *pool.acquire().await?, &caller.scope, days, detail).await?;
+    let detail =
+        Detail { cause: cause.as_ref().map(Cause::as_str), only_open: state == Some(FindingState::Open), exposure };
+    let (extent, mut history) = question.ask(database, scope, USUAL_DAYS, detail).await?;
     let groups = work_out(move || {
         state.into_iter().for_each(|state| history.keep_only(state));
         stats(&history, &grouping, cause.as_ref(), &catalogue)
     });
-    extent.page(&paging, groups.await?).map(Json)
+    Ok(extent.holding(groups.await?))
 }

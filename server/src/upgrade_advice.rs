@@ -46,7 +46,7 @@ async fn list_upgrade_advice(
 ) -> Result<Json<RangedPage<UpgradeAdvice>>> {
     let question = Question { since, until: None, cluster, label, simulated };
     let (extent, history) =
-        question.ask(&mut *pool.acquire().await?, &caller.scope, Some(LOOKBACK_DAYS), Detail::default()).await?;
+        question.ask(&mut *pool.acquire().await?, &caller.scope, LOOKBACK_DAYS, Detail::default()).await?;
     let advice = work_out(move || advise(&history, by.unwrap_or_default(), &catalogue, extent.until.date_naive()));
-    extent.page(&paging, advice.await?).map(Json)
+    paging.of_range(extent.holding(advice.await?)).map(Json)
 }

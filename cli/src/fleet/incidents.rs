@@ -196,7 +196,10 @@ async fn show(client: &Client, id: Uuid, format: Format) -> Result<()> {
         parts.extend(findings.items.first().map(|first| story(&first.finding)));
         parts.extend((findings.items.len() > 1).then(|| table(format, FINDINGS, &findings.items)));
         parts.extend(
-            findings.next.as_ref().map(|_| format!("For all of them: unstick findings --incident {}", short(id))),
+            findings
+                .next
+                .as_ref()
+                .map(|_| format!("For all of them: unstick findings --incident {} --state all", short(id))),
         );
         let event = |entry: &AuditEntry| {
             let said =

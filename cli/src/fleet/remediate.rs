@@ -13,7 +13,7 @@ use super::flags::Among;
 use super::ids::{self, short};
 use super::login::connect;
 use super::{incidents, plans};
-use crate::client::Client;
+use crate::client::{Client, fetch};
 use crate::output::Format;
 
 /// Request a remedy. Nothing is written until someone else has approved it
@@ -85,9 +85,10 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     });
     let remedy = match (arguments.remedy, &filter) {
         (Some(name), _) => name.into(),
-        (None, Some(filter)) => only_remedy(&client, vec![format!("cause={}", filter.cause)]).await?,
+        (None, Some(filter)) => only_remedy(&client, queries(filter), filter.culprit.as_ref()).await?,
         (None, None) => {
-            only_remedy(&client, incident_ids.iter().map(|id| format!("incident_id={id}")).collect()).await?
+            only_remedy(&client, incident_ids.iter().map(|id| vec![("incident_id", id.to_string())]).collect(), None)
+                .await?
         }
     };
     let request = NewRemediation {
@@ -111,11 +112,31 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     plans::conclude(&client, plan, arguments.watch, output).await
 }
 
-async fn only_remedy(client: &Client, queries: Vec<String>) -> Result<Remedy> {
+type Query = Vec<(&'static str, String)>;
+
+/// `/findings` takes one cluster and one namespace at a time.
+fn queries(FindingFilter { cause, clusters, namespaces, minor, .. }: &FindingFilter) -> Vec<Query> {
+    let labels = Vec::from_iter(clusters.labels.iter().map(|(name, value)| format!("{name}={value}"))).join(",");
+    let shared = [("cause", cause.to_string()), ("label", labels), ("minor", minor.clone().unwrap_or_default())];
+    let mut queries: Vec<Query> = vec![shared.into_iter().filter(|(_, value)| !value.is_empty()).collect()];
+    for (name, values) in [("cluster", &clusters.names.clone().unwrap_or_default()), ("namespace", namespaces)] {
+        let narrowed = |query: &Query| {
+            Vec::from_iter(values.iter().map(|value| [query.clone(), vec![(name, value.clone())]].concat()))
+        };
+        if !values.is_empty() {
+            queries = queries.iter().flat_map(narrowed).collect();
+        }
+    }
+    queries
+}
+
+async fn only_remedy(client: &Client, queries: Vec<Query>, culprit: Option<&String>) -> Result<Remedy> {
     let mut offered = BTreeSet::new();
     for query in queries {
-        let findings: Page<FleetFinding> = client.get(&format!("findings?state=open&{query}")).await?;
-        offered.extend(findings.items.into_iter().flat_map(|found| found.finding.remedies).map(|offer| offer.remedy));
+        let request = client.call(reqwest::Method::GET, "findings?state=open&limit=1000").query(&query);
+        let findings = fetch::<Page<FleetFinding>>(request).await?.items.into_iter().map(|found| found.finding);
+        let chosen = findings.filter(|finding| culprit.is_none() || finding.culprit.as_ref() == culprit);
+        offered.extend(chosen.flat_map(|finding| finding.remedies).map(|offer| offer.remedy));
     }
     match Vec::from_iter(offered).as_slice() {
         [only] => Ok(only.clone()),

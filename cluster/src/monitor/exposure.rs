@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use unstick_core::context::Context;
 use unstick_core::index::Index;
@@ -32,14 +32,9 @@ impl Counter {
     }
 
     pub fn count_seconds(&mut self, context: &Context, seconds: u64) {
-        let mut nodes: HashMap<Versions, u64> = HashMap::from([(versions(context, None), 0)]);
-        for node in context.nodes() {
-            *nodes.entry(versions(context, Some(node))).or_default() += 1;
-        }
-        for (versions, count) in nodes {
-            let row = self.row(versions);
-            row.seconds_observed += seconds;
-            row.node_seconds += seconds * count;
+        let nodes = context.nodes().map(Some).chain([None]);
+        for versions in BTreeSet::from_iter(nodes.map(|node| versions(context, node))) {
+            self.row(versions).seconds_observed += seconds;
         }
     }
 

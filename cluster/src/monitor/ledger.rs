@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use unstick_core::cause::Cause;
-use unstick_core::criteria::Criteria;
 use unstick_core::finding::{Finding, ObjectRef};
 use unstick_core::protocol::{Observation, OpenFinding};
 use unstick_core::time::{Time, after};
@@ -48,7 +48,7 @@ impl Ledger {
     }
 
     /// `sees_all` is whether every kind could be listed.
-    pub fn record(&mut self, finding: Finding, criteria: &Criteria, sees_all: bool, now: Time) -> Verdict {
+    pub fn record(&mut self, finding: Finding, threshold: Duration, sees_all: bool, now: Time) -> Verdict {
         let fingerprint = Some(self.hasher.hash_one(&finding));
         if let Some(Entry { open, fingerprint: known, differs_since }) = self.entries.get_mut(&finding.object.uid) {
             let is_same = (&open.cause, &open.culprit) == (&finding.cause, &finding.culprit);
@@ -62,7 +62,7 @@ impl Ledger {
             // Once a cause is mended, the object stays until its controller retries. That wait must
             // not rewrite the finding, so another cause has to last a threshold of its own.
             if !is_same && !is_sharper && !is_new_trouble {
-                let believed = after(*differs_since.get_or_insert(now), criteria.stuck_after.of(&finding.cause));
+                let believed = after(*differs_since.get_or_insert(now), threshold);
                 if believed > now {
                     return Verdict::HoldUntil(believed);
                 }

@@ -127,6 +127,14 @@ fn a_mended_culprit_stays_on_record_until_its_absence_has_lasted_a_threshold() {
     rig.change(Change::Deleted, &webhook());
     assert_eq!(rig.over(590), NOTHING);
     assert_eq!(rig.over(20), ["a admission-blocked"]);
+
+    let mut annotated = blocked();
+    annotated[0]["metadata"]["annotations"] = json!({"unstick.dev/stuck-after": "30m"});
+    let mut rig = Rig::listing(&annotated);
+    rig.over(0);
+    rig.change(Change::Deleted, &webhook());
+    assert_eq!(rig.over(1790), NOTHING);
+    assert_eq!(rig.over(20), ["a admission-blocked"]);
 }
 
 #[test]

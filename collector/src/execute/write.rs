@@ -5,12 +5,10 @@ use unstick_cluster::request::{self, Mode};
 use unstick_cluster::{Error, Reader};
 use unstick_core::api_failure::{ApiFailure, Blocker};
 use unstick_core::diagnosis::Case;
-use unstick_core::guard::Write;
+use unstick_core::guard::{NUDGE, Write};
 use unstick_core::protocol::ActionTarget;
 use unstick_core::view::{Job, Kind, Meta, Object, TRACKING_FINALIZER};
 use uuid::Uuid;
-
-pub const NUDGE: &str = "unstick.dev/nudge";
 
 pub struct Writer<'a> {
     reader: &'a Reader,

@@ -5,7 +5,7 @@ use crate::cause::Cause;
 use crate::context::{Context, Coverage};
 use crate::criteria::Criteria;
 use crate::family::Family;
-use crate::finding::ObjectRef;
+use crate::finding::{Finding, ObjectRef};
 use crate::index::Index;
 use crate::lookup::{Probe, ProbeResult};
 use crate::time::{Time, after};
@@ -145,6 +145,11 @@ impl<'a> Case<'a> {
     pub(crate) fn threshold(&self, cause: &Cause, object: &Meta) -> Duration {
         let annotated = self.lineage(object).find_map(|annotated| annotated.annotations.stuck_after?.ok());
         annotated.unwrap_or_else(|| self.criteria.stuck_after.of(cause))
+    }
+
+    pub fn threshold_of(&self, Finding { cause, object, .. }: &Finding) -> Duration {
+        self.metadata(&object.uid)
+            .map_or_else(|| self.criteria.stuck_after.of(cause), |root| self.threshold(cause, root))
     }
 
     pub(super) fn deadline_as(&self, cause: &Cause, lead: &Lead<'_>) -> Time {

@@ -73,8 +73,7 @@ pub fn word<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display> + Default>(
 /// A `reason` is one word by convention only. Free text could quote anything, so it is dropped.
 pub fn reason<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     let word = text(input)?;
-    let is_word = word.len() <= 64 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    Ok(if is_word { word } else { String::new() })
+    Ok(if crate::redaction::is_word(&word) { word } else { String::new() })
 }
 
 /// Whether a field is set, whatever it holds.

@@ -35,7 +35,7 @@ impl Rig {
         let (postgres, old, new) =
             tokio::try_join!(Postgres::start(), ControlPlane::start("1.22.4"), ControlPlane::start("1.34.3"))?;
         let (clocks, to_postgres) = (Scratch::new("clocks")?, Relay::to(&[&postgres.address()]).await?);
-        let mut command = Programs::dev().await?.command("unstick-server");
+        let mut command = Programs::get().await?.command("unstick-server");
         command.envs(clock::set_by(clocks.write("servers", "+0h\n")?).await?).env("UNSTICK_VERIFY_WITHIN", "20s");
         command.env("DATABASE_URL", postgres.url_via(&to_postgres.address));
         let first = Server::run(command, Scratch::new("server")?).await?;

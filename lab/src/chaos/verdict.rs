@@ -19,7 +19,7 @@ pub async fn give(rig: &mut Rig, workload: &Workload) -> Result<()> {
     let stuck = until_settled(workload, &groups).await?;
     println!("The server agrees with the clusters: {stuck} objects are stuck, and every approved one is free.");
     let writes = check_writes(rig, &groups)?;
-    println!("No write was unapproved or doubled: {writes} were made, each to an object of its own.");
+    println!("No write was unapproved or doubled: {writes} were made.");
     println!("Every target has one outcome: {:?}.", check_outcomes(workload).await?);
     check_healthy(workload).await?;
     println!("No healthy object was found or touched.");
@@ -62,12 +62,12 @@ async fn until_settled(workload: &Workload, groups: &[Group]) -> Result<usize> {
 fn check_writes(rig: &Rig, groups: &[Group]) -> Result<usize> {
     let mut written = BTreeSet::new();
     for site in &rig.sites {
-        for (namespace, name, was_accepted) in site.plane.journal()?.collector_attempts() {
+        for (namespace, write, was_accepted) in site.plane.journal()?.collector_attempts() {
             let fate = groups.iter().find(|group| group.namespace == namespace).map(|group| group.fate);
-            ensure!(fate == Some(Fate::Approved), "a write to {namespace}/{name} was not approved: {fate:?}");
+            ensure!(fate == Some(Fate::Approved), "{write} in {namespace} was not approved: {fate:?}");
             ensure!(
-                !was_accepted || written.insert(format!("{namespace}/{name}")),
-                "{namespace}/{name} was written twice"
+                !was_accepted || written.insert(format!("{namespace} {write}")),
+                "{write} in {namespace} was made twice"
             );
         }
     }

@@ -27,7 +27,7 @@ impl Shell {
     }
 
     async fn command(&self, line: &str) -> Command {
-        let mut command = Programs::dev().await.unwrap().command("unstick");
+        let mut command = Programs::get().await.unwrap().command("unstick");
         command.env("XDG_CONFIG_HOME", self.0.path("")).args(line.split(' '));
         command
     }
@@ -129,7 +129,7 @@ async fn several_contexts_are_scanned_at_once_also_as_a_kubectl_plugin(fleet: &F
     let context = kubeconfig["contexts"][0]["context"].take();
     kubeconfig["contexts"] = json!([{"name": "one", "context": context}, {"name": "two", "context": context}]);
     let kubeconfig = fleet.server.folder.write("kubeconfig", kubeconfig).unwrap();
-    let programs = Programs::dev().await.unwrap().path("kubectl-unstick").parent().unwrap();
+    let programs = Programs::get().await.unwrap().path("kubectl-unstick").parent().unwrap();
     for (contexts, status) in [("--all-contexts", 1), ("--context=one,missing,two", 2)] {
         let mut scan = Command::new(fleet.plane.kubectl_path());
         scan.env("PATH", programs).env("KUBECONFIG", &kubeconfig).args([
@@ -210,4 +210,22 @@ async fn an_admin_needs_no_other_tool_either() {
     );
     admin.says("logout", "Signed out").await;
     admin.exits(3, "clusters").await;
+}
+
+#[tokio::test]
+async fn a_command_goes_by_what_was_selected_and_by_nothing_else() {
+    let mut desk = Desk::open(&[]).await;
+    let admin = Shell::signed_in(&desk.server, &desk.server.admin_token).await;
+    let object = json!({"kind": "Pod", "namespace": "other", "name": "b", "uid": "b"});
+    desk.puppet.send(&[fresh("a", json!({})), fresh("b", json!({"object": object, "remedy": "nudge"}))]).await;
+    let remediate = "remediate --cause job-finalizer-leaked --dry-run";
+    assert!(admin.exits(2, remediate).await.contains("choose with --remedy"));
+    admin.says(&format!("{remediate} -n other"), "nudge").await;
+
+    let mut scan = admin.command("scan --all-contexts").await;
+    let output = scan.env("KUBECONFIG", admin.0.write("kubeconfig", "kind: Config").unwrap()).output().await.unwrap();
+    assert!(
+        output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("no context"),
+        "{output:?}"
+    );
 }

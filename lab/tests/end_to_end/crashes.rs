@@ -78,7 +78,7 @@ async fn a_collector_that_hangs_with_leave_to_write_adds_nothing_to_its_successo
         .unwrap();
     let replica = fleet.server.replica().await.unwrap();
     let second =
-        Collector::start(Programs::dev().await.unwrap(), &replica.url, "", &fleet.collector.token, &fleet.plane, QUICK)
+        Collector::start(Programs::get().await.unwrap(), &replica.url, "", &fleet.collector.token, &fleet.plane, QUICK)
             .unwrap();
     until_true("the second stands by", async || Ok(second.process.log().contains("standing by"))).await.unwrap();
 

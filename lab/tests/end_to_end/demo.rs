@@ -15,7 +15,7 @@ use crate::support::OPEN;
 /// Returns once the demo has printed these words.
 async fn demo_until(folder: &Scratch, words: &str) -> Process {
     // Installs come first, so that a slow download is not taken for a hang.
-    Programs::dev().await.unwrap();
+    Programs::get().await.unwrap();
     for version in unstick_lab::control_plane::VERSIONS {
         unstick_lab::control_plane::install(version).await.unwrap();
     }

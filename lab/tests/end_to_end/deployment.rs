@@ -58,7 +58,7 @@ async fn the_workflow_the_scripts_and_the_compose_file_pass_their_checkers() {
 #[tokio::test]
 #[ignore = "needs root or user namespaces"]
 async fn an_images_root_has_all_that_its_program_loads() {
-    let (folder, programs) = (Scratch::new("image").unwrap(), Programs::dev().await.unwrap());
+    let (folder, programs) = (Scratch::new("image").unwrap(), Programs::get().await.unwrap());
     let mut assemble = Command::new(deploy_folder().join("images/assemble-root.sh"));
     run(assemble.arg(programs.path(COLLECTOR)).arg(folder.path("root"))).await.unwrap();
     let enter = if Uid::effective().is_root() { "--setuid=65532" } else { "--map-root-user" };

@@ -119,7 +119,7 @@ async fn one_token_in_two_clusters_is_caught_even_while_the_first_is_silent() {
         .found(&Scene::stalled_kubelet(&fleet.plane.api, "stalled").await.unwrap(), Cause::KubeletTerminationStalled)
         .await;
     fleet.collector.process.end_with(Signal::SIGTERM);
-    let (programs, other) = (Programs::dev().await.unwrap(), other.unwrap());
+    let (programs, other) = (Programs::get().await.unwrap(), other.unwrap());
     let mut second = Collector::start(programs, &fleet.server.url, "", &fleet.collector.token, &other, QUICK).unwrap();
     let status = until("it has given up", async || Ok(second.process.exit_status())).await.unwrap();
     assert!(status.code() == Some(2) && second.process.log().contains("has another UID"), "{}", second.process.log());

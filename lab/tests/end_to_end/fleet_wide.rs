@@ -39,7 +39,7 @@ async fn with_one_approval_and_a_record_of_each() {
         let token = server.add_cluster(name).await.unwrap();
         let settings = [QUICK, &[("UNSTICK_NAMESPACES", name), ("UNSTICK_HEARTBEAT", "30s")]].concat();
         collectors.push(
-            Collector::start(Programs::dev().await.unwrap(), &server.url, name, &token, &plane, &settings).unwrap(),
+            Collector::start(Programs::get().await.unwrap(), &server.url, name, &token, &plane, &settings).unwrap(),
         );
     }
     until_true("all are found", async || {

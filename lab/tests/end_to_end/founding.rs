@@ -111,7 +111,7 @@ async fn scans_agree(plane: &ControlPlane, expected: &BTreeSet<(String, String)>
         sources.push(vec!["--file".to_owned(), file.display().to_string()]);
     }
     for source in sources {
-        let mut scan = Programs::dev().await.unwrap().command("unstick");
+        let mut scan = Programs::get().await.unwrap().command("unstick");
         scan.env("KUBECONFIG", plane.collector_kubeconfig()).args(["scan", "--stuck-after", "8s", "-o", "json"]);
         let output = scan.args(&source).output().await.unwrap();
         assert_eq!(output.status.code(), Some(1), "{source:?}: {}", String::from_utf8_lossy(&output.stderr));
@@ -128,7 +128,7 @@ async fn scans_agree(plane: &ControlPlane, expected: &BTreeSet<(String, String)>
     // This dump has no Jobs, so only the finding that needs none must be the same.
     let dump = folder.path().join("dump");
     std::fs::write(&dump, plane.kubectl().args(["cluster-info", "dump", "-A"]).output().await.unwrap().stdout).unwrap();
-    let mut scan = Programs::dev().await.unwrap().command("unstick");
+    let mut scan = Programs::get().await.unwrap().command("unstick");
     let output =
         scan.args(["scan", "--stuck-after", "8s", "-n", "kubelet", "--file"]).arg(dump).output().await.unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("kubelet-termination-stalled (likely)"), "{output:?}");

@@ -144,7 +144,7 @@ async fn hostile_server(version: &'static str) {
             .concat();
     let server = StandIn::start();
     let mut collector =
-        Collector::start(Programs::dev().await.unwrap(), &server.url, "", "token", &plane, &settings).unwrap();
+        Collector::start(Programs::get().await.unwrap(), &server.url, "", "token", &plane, &settings).unwrap();
     assert_all_refused(&server, api, near_misses).await;
 
     let feigned = ask("release-finalizer").with(json!({"was_begun": true}));

@@ -5,9 +5,10 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::Executor;
 use tokio::process::Command;
-use unstick_lab::process::run;
+use unstick_lab::process::{Scratch, run};
+use unstick_lab::product::{Programs, Server, isolated};
 
-use crate::support::{Desk, assert_refusal, database, leaks, refusal, stuck};
+use crate::support::{Desk, assert_refusal, database, http, leaks, refusal, stuck};
 
 const MEMORY_CAP: usize = 400 << 20;
 
@@ -86,4 +87,17 @@ async fn a_token_over_its_rate_is_told_to_wait_and_the_client_does() {
     let refused = answers.into_iter().flatten().find(|answer| answer.status() == 429).unwrap();
     assert!(refused.text().await.unwrap().contains("1 requests a second"));
     assert_eq!(refusal(viewer.get::<Value>("principals").await).status, 403);
+}
+
+#[tokio::test]
+async fn the_server_takes_more_connections_than_a_low_soft_limit_on_files_allows() {
+    let (mut command, folder) = (isolated("prlimit".as_ref()), Scratch::new("server").unwrap());
+    command.arg("--nofile=128:").arg(Programs::get().await.unwrap().path("unstick-server"));
+    command.env("UNSTICK_DATA_DIR", folder.path("data"));
+    let server = Server::run(command, folder).await.unwrap();
+    let clients = Vec::from_iter((0..200).map(|_| http()));
+    for client in &clients {
+        let request = client.get(format!("{}/healthz", server.url)).timeout(std::time::Duration::from_secs(30));
+        assert_eq!(request.send().await.unwrap().status(), 200);
+    }
 }

@@ -89,7 +89,7 @@ async fn the_collector_outlives_the_api_server_and_a_standby_outlives_the_collec
     fleet.server.until_cluster_is(&cluster, ClusterState::Live).await.unwrap();
     assert_eq!(open_ids(&fleet).await, [lasting_id, after_id].into());
 
-    let programs = Programs::dev().await.unwrap();
+    let programs = Programs::get().await.unwrap();
     let standby =
         Collector::start(programs, &fleet.server.url, &cluster, &fleet.collector.token, &fleet.plane, QUICK).unwrap();
     until_true("the second collector stands by", async || Ok(standby.process.log().contains("standing by")))

@@ -62,7 +62,7 @@ async fn it_works_as_an_ordinary_user() {
     let program = folder.path("unstick-server");
     // A child makes the copy: a file that this process had open for writing could not be run at once.
     let copied = std::process::Command::new("cp")
-        .arg(Programs::dev().await.unwrap().path("unstick-server"))
+        .arg(Programs::get().await.unwrap().path("unstick-server"))
         .arg(&program)
         .status();
     assert!(copied.unwrap().success());
@@ -86,7 +86,7 @@ async fn it_fetches_postgres_where_none_is_installed() {
 #[tokio::test]
 async fn a_second_server_is_kept_out_of_the_data_folder_and_let_in_by_database_url() {
     let first = Server::start(&[]).await.unwrap();
-    let mut second = Programs::dev().await.unwrap().command("unstick-server");
+    let mut second = Programs::get().await.unwrap().command("unstick-server");
     second.env("UNSTICK_DATA_DIR", first.folder.path("data")).env("UNSTICK_LISTEN", "127.0.0.1:0");
     let refused = second.output().await.unwrap();
     assert!(

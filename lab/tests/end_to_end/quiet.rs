@@ -135,7 +135,7 @@ async fn with_rights_in_two_namespaces_it_says_what_it_cannot_see_and_judges_the
         ("explain job/work -n spared", 0, "is excluded: work has the annotation unstick.dev/ignore"),
         ("explain namespace/ours -n ours", 0, "is unknown: cannot list Namespace objects"),
     ] {
-        let mut command = Programs::dev().await.unwrap().command("unstick");
+        let mut command = Programs::get().await.unwrap().command("unstick");
         let output =
             command.env("KUBECONFIG", plane.collector_kubeconfig()).args(arguments.split(' ')).output().await.unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

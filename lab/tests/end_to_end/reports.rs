@@ -73,6 +73,7 @@ async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
     let now: Report = desk.people.requester.post(&format!("{path}/runs"), &json!({})).await.unwrap();
     assert_eq!(now.summary.until - now.summary.since, TimeDelta::days(3));
     until_true("it is delivered too", async || Ok(inbox.next().await.subjects == [now.summary.id])).await.unwrap();
+    assert_refusal(desk.people.requester.send::<Value>(Method::DELETE, &path, &json!({})).await, 409, "route names");
 }
 
 #[tokio::test]

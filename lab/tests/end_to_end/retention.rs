@@ -11,7 +11,7 @@ use unstick_lab::wait::{until, until_true};
 use crate::support::{Fleet, outcomes, scenes};
 
 async fn unstick(fleet: &Fleet, arguments: &str) -> String {
-    let mut command = Programs::dev().await.unwrap().command("unstick");
+    let mut command = Programs::get().await.unwrap().command("unstick");
     let output = command
         .env("KUBECONFIG", fleet.plane.collector_kubeconfig())
         .args(arguments.split(' '))

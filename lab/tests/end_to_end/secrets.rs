@@ -70,7 +70,7 @@ async fn the_marker_is_in_no_row_and_no_log_even_beside_an_unreadable_pod() {
     }
     assert_eq!(fleet.found(&unreadable, Cause::KubeletTerminationStalled).await.id, open_before.id);
 
-    let mut scan = Programs::dev().await.unwrap().command("unstick");
+    let mut scan = Programs::get().await.unwrap().command("unstick");
     scan.env("KUBECONFIG", fleet.plane.collector_kubeconfig()).args([
         "scan",
         "--probe",

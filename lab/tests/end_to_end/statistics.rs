@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{DateTime, TimeDelta, Utc};
 use reqwest::Method;
 use serde_json::{Value, json};
-use unstick_core::api::{Regressions, Stat, UpgradeAdvice};
+use unstick::client::{Client, Filters};
+use unstick_core::api::{RangedPage, Regressions, Stat, UpgradeAdvice};
 use unstick_core::cause::Cause;
 use unstick_core::protocol::SIMULATED_TIME;
 use unstick_lab::product::Server;
@@ -14,7 +15,7 @@ use unstick_lab::simulation::{Burst, Cluster, DAY, Scenario};
 use unstick_lab::wait::until_true;
 use unstick_process::tether::Signal;
 
-use crate::support::{Puppet, assert_refusal, cleared, database, fresh, stuck};
+use crate::support::{Desk, Puppet, assert_refusal, cleared, database, fresh, run_sql, stuck};
 
 /// Findings, incidents, clusters, open findings, and the mean time to free.
 type Count = (i64, i64, i64, i64, Option<i64>);
@@ -226,4 +227,42 @@ async fn what_got_stuck_with_no_collector_counting_has_no_place_in_rates() {
     ] {
         assert_refusal(server.admin.get::<Value>(query).await, 400, words);
     }
+}
+
+#[tokio::test]
+async fn a_large_fleets_usual_answers_are_kept_ready_for_those_who_see_all_of_it() {
+    let mut desk = Desk::open(&[]).await;
+    desk.add_production().await;
+    desk.puppet.send(&[fresh("old", json!({})), fresh("first", json!({}))]).await;
+    run_sql(&desk.server, "UPDATE findings SET opened_at = now() - interval '50 days' WHERE uid = 'old'").await;
+    let found = async |client: &Client, filters: Filters<'_>| -> i64 {
+        client.stats(filters).await.unwrap().iter().map(|stat| stat.findings).sum()
+    };
+    let admin = desk.server.admin.clone();
+    assert_eq!([found(&admin, &[]).await, found(&admin, &[("state", "open")]).await], [1, 2]);
+
+    let enlarge = "INSERT INTO tallies SELECT day, gen_random_uuid(), digest, cluster_id, circumstances, 0, 0, 0, 0
+                   FROM tallies, generate_series(1, 50000) WHERE day > current_date - 30";
+    run_sql(&desk.server, enlarge).await;
+    let mut database = database(&desk.server).await;
+    // A time to come holds off the next renewal.
+    let hold = "UPDATE ready_answers SET worked_out_at = now() + interval '1 hour' WHERE answer IS NOT NULL";
+    until_true("three answers are ready", async || {
+        Ok(sqlx::query(hold).execute(&mut database).await?.rows_affected() == 3)
+    })
+    .await
+    .unwrap();
+    let before = Utc::now();
+    desk.puppet.send(&[fresh("second", json!({}))]).await;
+    assert_eq!([found(&admin, &[]).await, found(&admin, &[("since", "30d")]).await], [1, 2]);
+    for path in ["stats", "stats?group_by=day", "regressions"] {
+        assert!(admin.get::<RangedPage<Value>>(path).await.unwrap().until < before, "{path}");
+    }
+    let scoped = json!({"name": "scoped", "role": "viewer", "clusters": {"labels": {"tier": "prod"}}});
+    let scoped = desk.caller("principals", scoped).await;
+    assert_eq!(found(&scoped, &[]).await, 0);
+    assert!(scoped.get::<RangedPage<Value>>("regressions").await.unwrap().until > before);
+
+    run_sql(&desk.server, "UPDATE ready_answers SET worked_out_at = now() - interval '3 minutes'").await;
+    assert_eq!(found(&admin, &[]).await, 2);
 }

@@ -3,25 +3,25 @@
 mod desk;
 mod fleet;
 mod gate;
-mod inbox;
+mod observations;
 mod people;
-mod puppet;
 pub mod scenes;
 mod stand_in;
 
 pub use desk::Desk;
 pub use fleet::{Fleet, QUICK};
 pub use gate::{Gate, Moment};
-pub use inbox::Inbox;
+pub use observations::{finding_on, fresh, leaks, stuck};
 pub use people::People;
-pub use puppet::{Puppet, cleared, finding_on, fresh, leaks, stuck};
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 pub use stand_in::StandIn;
 use unstick::client;
 use unstick_core::api::{Outcome, Problem, Remediation, RemediationState};
+pub use unstick_lab::inbox::Inbox;
 use unstick_lab::process::Process;
 use unstick_lab::product::Server;
+pub use unstick_lab::puppet::{Puppet, cleared};
 use unstick_lab::wait::{until, until_true};
 
 pub const OPEN: &[(&str, &str)] = &[("state", "open")];

@@ -13,7 +13,7 @@ use crate::support::until_logged;
 #[tokio::test]
 async fn an_unknown_authority_is_refused_and_a_renewed_certificate_needs_no_restart() {
     let (postgres, folder, programs) =
-        (Postgres::start().await.unwrap(), Scratch::new("tls").unwrap(), Programs::dev().await.unwrap());
+        (Postgres::start().await.unwrap(), Scratch::new("tls").unwrap(), Programs::get().await.unwrap());
     let (first, second, address) =
         (Pki::generate().unwrap(), Pki::generate().unwrap(), format!("127.0.0.1:{}", free_port()));
     postgres.require_tls(&first).await.unwrap();

@@ -87,7 +87,10 @@ export async function clusters({ may }) {
           blind_spots.length > 0 && below(count(blind_spots.length, "blind spot")),
         ],
         Version: ({ kubernetes_version }) => kubernetes_version ?? "not known",
-        "May do": ({ allow }) => (allow.length > 0 ? count(allow.length, "remedy", "remedies") : "read only"),
+        "May do": ({ allow }) => {
+          const remedies = allow.filter((name) => name !== "probe").length;
+          return remedies > 0 ? count(remedies, "remedy", "remedies") : allow.length > 0 ? "dry runs" : "read only";
+        },
         "Open incidents": ({ name, open_incidents }) =>
           open_incidents > 0 ? link("incidents", open_incidents, { cluster: name }) : 0,
         "Last seen": ({ last_seen_at }) => when(last_seen_at),

@@ -62,7 +62,8 @@ function attention({ clusters, open_incidents, pending_remediations, waiting_pol
 async function comparison() {
   const { since = "30d", label } = query();
   const range = {
-    since: new Date(Date.now() - parseInt(since) * 86400_000).toISOString().slice(0, 10),
+    // A large fleet has the default ready.
+    since: since === "30d" ? undefined : new Date(Date.now() - parseInt(since) * 86400_000).toISOString().slice(0, 10),
     label,
     limit: 1000,
   };

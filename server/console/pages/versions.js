@@ -19,7 +19,7 @@ export function regressionList({ items, versions }) {
           [
             link("incidents", `${causeName(found.cause)} on ${found.version}`, {
               cause: found.cause,
-              minor: found.version,
+              minor: found.version.match(/\d+\.\d+/)?.[0],
               cluster: found.cluster,
               state: "all",
             }),

@@ -29,7 +29,7 @@ pub struct AuditFilters {
 }
 
 pub fn listing(scope: &Scope, filters: AuditFilters) -> Listing {
-    let item = if scope.ids().is_some() {
+    let item = if !scope.is_whole_fleet() {
         super::WITHOUT_REQUEST
     } else {
         "to_jsonb(a) || jsonb_build_object('cluster', c.name)"
@@ -43,8 +43,8 @@ pub fn listing(scope: &Scope, filters: AuditFilters) -> Listing {
         .matching("a.action = $ OR starts_with(a.action, $ || '.')", filters.action)
         .filter("a.subject =", filters.subject)
         .matching(
-            "c.name = $ OR (a.cluster_id IS NULL AND a.subject IN (
-                 SELECT r.id FROM remediations r JOIN clusters own ON own.id = ANY (r.cluster_ids) WHERE own.name = $))",
+            "a.cluster_id = (SELECT id FROM clusters WHERE name = $) OR (a.cluster_id IS NULL AND a.subject = ANY (array(
+                 SELECT r.id FROM remediations r JOIN clusters own ON own.id = ANY (r.cluster_ids) WHERE own.name = $)))",
             filters.cluster,
         )
         .filter("a.at >=", filters.since)

@@ -19,8 +19,8 @@ fn versions(row: &Exposure) -> [String; 3] {
     [row.kubernetes_version.clone(), row.kubelet_version.clone(), row.runtime_version.clone()]
 }
 
-fn counts(row: &mut Exposure) -> [&mut u64; 4] {
-    [&mut row.finished_batch_pods, &mut row.deleted_pods, &mut row.seconds_observed, &mut row.node_seconds]
+fn counts(row: &mut Exposure) -> [&mut u64; 3] {
+    [&mut row.finished_batch_pods, &mut row.deleted_pods, &mut row.seconds_observed]
 }
 
 pub async fn add(database: &mut PgConnection, cluster: Uuid, session: &Session, reported: Vec<Exposure>) -> Result<()> {
@@ -65,13 +65,13 @@ pub async fn add(database: &mut PgConnection, cluster: Uuid, session: &Session, 
              ON CONFLICT (cluster_id, instance) DO UPDATE SET totals = excluded.totals, updated_at = now())
          INSERT INTO exposure AS e
          SELECT $1, each.span, date_trunc(each.span, $5, 'UTC'), kubernetes_version, kubelet_version, runtime_version,
-                finished_batch_pods, deleted_pods, seconds_observed, node_seconds, $5
+                finished_batch_pods, deleted_pods, seconds_observed, $5
          FROM jsonb_populate_recordset(NULL::exposure, $4), (VALUES ('hour'), ('day')) each (span)
          ON CONFLICT ON CONSTRAINT exposure_pkey DO UPDATE SET
              finished_batch_pods = e.finished_batch_pods + excluded.finished_batch_pods,
              deleted_pods = e.deleted_pods + excluded.deleted_pods,
              seconds_observed = e.seconds_observed + excluded.seconds_observed,
-             node_seconds = e.node_seconds + excluded.node_seconds, last_seen = excluded.last_seen",
+             last_seen = excluded.last_seen",
     )
     .bind(cluster)
     .bind(session.instance)

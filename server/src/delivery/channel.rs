@@ -13,7 +13,7 @@ use sqlx::PgPool;
 use unstick_core::api::{AlertStatus, CLIENT_KEEP_ALIVE, Notice, Receiver, ReceiverKind};
 use url::Url;
 
-use crate::console;
+use super::link::link;
 
 pub const TIMEOUT: Duration = Duration::from_secs(20);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 3600;
@@ -63,7 +63,7 @@ impl Channel {
     }
 
     fn linked(&self, notice: &Notice) -> Notice {
-        let url = self.public_url.as_ref().and_then(|public_url| console::link(public_url, notice));
+        let url = self.public_url.as_ref().and_then(|public_url| link(public_url, notice));
         Notice { url: url.map(String::from), ..notice.clone() }
     }
 }

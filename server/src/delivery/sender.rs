@@ -62,7 +62,7 @@ impl Sender {
             tokio::spawn(async move {
                 // The lease then runs out, and the work is taken up again.
                 if let Err(error) = turn.take().await {
-                    tracing::warn!("cannot deliver to {:?}: {error}", turn.name);
+                    crate::background::failed("deliver notices", format!("to {:?}: {error}", turn.name));
                 }
             });
         }

@@ -7,10 +7,11 @@ use unstick_core::api::{ClusterSelector, RangedPage};
 use unstick_core::time::parse_time;
 
 use super::load::{Clusters, Detail};
-use crate::http::{Error, Paging, Result};
+use crate::http::{Error, Result};
 use crate::scope::{Scope, label_filter};
 
 /// The parameters that `/stats`, `/regressions` and `/upgrade-advice` share.
+#[derive(Default, PartialEq)]
 pub struct Question {
     pub since: Option<String>,
     pub until: Option<String>,
@@ -32,25 +33,23 @@ pub(super) fn midnight(time: DateTime<Utc>) -> DateTime<Utc> {
 }
 
 impl Question {
-    /// With no `since`, it goes back to the midnight `usual_days` before the end, or with none, to the beginning.
+    /// With no `since`, it goes back to the midnight `usual_days` before the end, or to the oldest open finding's if only those count.
     pub async fn ask(
         self,
         database: &mut PgConnection,
         scope: &Scope,
-        usual_days: Option<i64>,
+        usual_days: i64,
         detail: Detail<'_>,
     ) -> Result<(Extent, History)> {
         let now = Utc::now();
         let until = self.until.as_deref().map(|text| time("until", text, now)).transpose()?;
         let since = self.since.as_deref().map(|text| time("since", text, now)).transpose()?;
         let (until, is_open_ended) = (until.unwrap_or(now), until.is_none());
-        let usual = usual_days.map_or(DateTime::UNIX_EPOCH, |days| midnight(until - TimeDelta::days(days)));
         if since.is_some_and(|since| since >= until) {
             return Err(Error::malformed(
                 "query parameter since: expected a time before until, as in since=14d&until=7d",
             ));
         }
-        let extent = Extent { since: since.unwrap_or(usual), until, is_open_ended }.as_kept(database).await?;
         let names = self.cluster.map(|name| [name].into());
         let selector = ClusterSelector { names, labels: label_filter(self.label)?.unwrap_or_default().0 };
         let clusters = Clusters::selected(database, scope, &selector, self.simulated).await?;
@@ -60,6 +59,11 @@ impl Question {
                 "query parameters cluster and label: they select no cluster; /clusters lists them",
             ));
         }
+        let mut usual = until - TimeDelta::days(usual_days);
+        if detail.only_open {
+            usual = usual.min(clusters.oldest_open_finding(database).await?.unwrap_or(usual));
+        }
+        let extent = Extent { since: since.unwrap_or(midnight(usual)), until, is_open_ended }.as_kept(database).await?;
         Ok((extent, clusters.history(database, extent, detail).await?))
     }
 }
@@ -81,9 +85,8 @@ impl Extent {
         if self.is_open_ended { midnight(self.until) + TimeDelta::days(2) } else { self.until }
     }
 
-    pub fn page<T>(self, paging: &Paging, all: Vec<T>) -> Result<RangedPage<T>> {
-        let page = paging.of_all(all)?.0;
-        Ok(RangedPage { items: page.items, next: page.next, since: self.since, until: self.until })
+    pub fn holding<T>(self, items: Vec<T>) -> RangedPage<T> {
+        RangedPage { items, next: None, since: self.since, until: self.until }
     }
 }
 

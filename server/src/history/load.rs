@@ -19,6 +19,8 @@ const MAX_ROWS: usize = 1_000_000;
 #[derive(Clone, Copy, Default)]
 pub struct Detail<'a> {
     pub cause: Option<&'a str>,
+    /// Leaves out the tallies that have no open finding.
+    pub only_open: bool,
     pub exposure: Grain,
 }
 
@@ -76,7 +78,7 @@ impl Clusters {
     }
 
     pub async fn history(&self, database: &mut PgConnection, extent: Extent, detail: Detail<'_>) -> Result<History> {
-        let tallies = self.tallies(database, extent, detail.cause).await?;
+        let tallies = self.tallies(database, extent, detail).await?;
         let exposure = self.exposure(database, extent, detail.exposure).await?;
         if tallies.len().max(exposure.len()) > MAX_ROWS {
             return Err(Error::invalid(format!(
@@ -84,6 +86,14 @@ impl Clusters {
             )));
         }
         Ok(History { sites: self.sites.clone(), tallies, exposure })
+    }
+
+    pub(super) async fn oldest_open_finding(&self, database: &mut PgConnection) -> sqlx::Result<Option<DateTime<Utc>>> {
+        // Without the offset, Postgres would walk all findings from the oldest.
+        let oldest = sqlx::query_scalar(
+            "SELECT min(opened_at) FROM (SELECT opened_at FROM findings WHERE resolved_at IS NULL AND cluster_id = ANY ($1) OFFSET 0) f",
+        );
+        oldest.bind(&self.ids).fetch_one(database).await
     }
 
     fn site(&self, id: Uuid) -> usize {
@@ -95,7 +105,7 @@ impl Clusters {
         &self,
         database: &mut PgConnection,
         extent: Extent,
-        cause: Option<&str>,
+        Detail { cause, only_open, .. }: Detail<'_>,
     ) -> sqlx::Result<Vec<Tally>> {
         let (first_day, until) = (extent.first_midnight(), extent.end());
         type Row = (Uuid, Uuid, NaiveDate, Json<Circumstances>, i64, i64, i64, i64);
@@ -114,10 +124,11 @@ impl Clusters {
                    FROM findings, tally_of(stuck_since, opened_at, resolved_at)
                    WHERE (opened_at >= $2 AND opened_at < least($3, $5)) OR (opened_at >= greatest($2, $4) AND opened_at < $5)
                    GROUP BY cluster_id, incident_id, day, circumstances) t
-             WHERE cluster_id = ANY ($1) AND open + freed > 0 AND ($6::text IS NULL OR circumstances ->> 'cause' = $6) LIMIT $7",
+             WHERE cluster_id = ANY ($1) AND (open > 0 OR (freed > 0 AND NOT $8))
+               AND ($6::text IS NULL OR circumstances ->> 'cause' = $6) LIMIT $7",
         );
         let rows = rows.bind(&self.ids).bind(extent.since).bind(first_day).bind(midnight(until)).bind(until);
-        rows.bind(cause).bind(MAX_ROWS as i64 + 1).fetch(database).map_ok(tally).try_collect().await
+        rows.bind(cause).bind(MAX_ROWS as i64 + 1).bind(only_open).fetch(database).map_ok(tally).try_collect().await
     }
 
     /// As the tallies, with every hour at either end counting whole.

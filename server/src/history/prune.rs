@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use sqlx::PgPool;
 
 /// Each is run until it changes nothing, in steps that hold their locks briefly. `$1` is the horizon.
-const STEPS: [&str; 9] = [
+const STEPS: [&str; 10] = [
     "DELETE FROM findings WHERE id IN (
          SELECT id FROM findings f WHERE opened_at < $1 AND resolved_at < $1
            AND NOT EXISTS (SELECT FROM targets WHERE finding_id = f.id AND state <> 'done') LIMIT 5000 FOR UPDATE SKIP LOCKED)",
@@ -15,9 +15,11 @@ const STEPS: [&str; 9] = [
          SELECT id FROM incidents i WHERE resolved_at < $1 AND (silenced_until > now()) IS NOT TRUE
            AND NOT EXISTS (SELECT FROM findings WHERE incident_id = i.id) ORDER BY id LIMIT 1000 FOR UPDATE SKIP LOCKED)",
     "DELETE FROM copies WHERE target_id IN (
-         SELECT id FROM copies JOIN targets ON id = target_id WHERE state = 'done' AND begun_at < $1 LIMIT 5000)",
+         SELECT id FROM copies JOIN targets ON id = target_id WHERE state = 'done' AND saved_at < $1 LIMIT 5000)",
     "DELETE FROM exposure WHERE span = 'hour' AND start = (SELECT min(start) FROM exposure WHERE span = 'hour' AND start < $1)",
     "DELETE FROM reports WHERE created_at < $1",
+    // These go first, or one that a delivered notice has overtaken could be retried.
+    "DELETE FROM outbox WHERE state = 'refused' AND (notice ->> 'at')::timestamptz < $1",
     "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE delivered_at < $1 LIMIT 5000)",
     "DELETE FROM tokens WHERE is_session AND expires_at < $1",
     "DELETE FROM idempotency_keys WHERE created_at < $1",

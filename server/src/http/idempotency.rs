@@ -5,13 +5,12 @@ use std::future::{Ready, ready};
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
 use serde::Serialize;
-use serde_json::json;
-use sha2::{Digest, Sha256};
 use sqlx::PgConnection;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::{Error, Result};
+use crate::digest::sha256;
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Header)]
@@ -60,13 +59,4 @@ impl IdempotencyKey {
             false => Err(Error::invalid("header Idempotency-Key: this key was used for a different request")),
         }
     }
-}
-
-fn sha256(value: &impl Serialize) -> Vec<u8> {
-    Sha256::digest(json!(value).to_string()).to_vec()
-}
-
-/// What an approval names, so that it holds for exactly this.
-pub fn digest(value: &impl Serialize) -> String {
-    format!("sha256:{}", hex::encode(sha256(value)))
 }

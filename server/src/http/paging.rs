@@ -7,7 +7,7 @@ use actix_web::{FromRequest, HttpRequest};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sqlx::{Encode, PgExecutor, Postgres, QueryBuilder, Type, types};
-use unstick_core::api::Page;
+use unstick_core::api::{Page, RangedPage};
 use utoipa::IntoParams;
 use uuid::Uuid;
 
@@ -60,6 +60,11 @@ impl Paging {
     /// A page of a list that is in memory whole.
     pub fn of_all<T>(&self, mut items: Vec<T>) -> Result<Json<Page<T>>> {
         self.by_offset(items.split_off(self.offset()?.min(items.len())))
+    }
+
+    pub fn of_range<T>(&self, all: RangedPage<T>) -> Result<RangedPage<T>> {
+        let Page { items, next } = self.of_all(all.items)?.0;
+        Ok(RangedPage { items, next, since: all.since, until: all.until })
     }
 
     fn cursor<C: FromStr>(&self) -> Result<Option<C>> {

@@ -37,7 +37,7 @@ struct Condition {
 /// One for each cluster that the policy selects, among those given.
 pub async fn of(database: &mut PgConnection, policy: &Stored, among: Option<Vec<Uuid>>) -> sqlx::Result<Vec<Reach>> {
     let conditions: Vec<Condition> = sqlx::query_as(
-        "SELECT c.id, c.name, c.labels, c.status, (c.stale_at > now() AND c.observing_since IS NOT NULL) IS TRUE AS is_live,
+        "SELECT c.id, c.name, c.labels, c.status, state_of(c) = 'live' AS is_live,
                 c.id IN (SELECT id FROM frozen_clusters) AS is_frozen, selects(p.clusters, c.name, c.labels) AS is_requesters
          FROM clusters c, principals p
          WHERE selects($1, c.name, c.labels) AND ($2::uuid[] IS NULL OR c.id = ANY ($2)) AND p.id = $3",

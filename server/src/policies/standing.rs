@@ -11,7 +11,7 @@ use crate::remediations::plan::PlannedTarget;
 use crate::remediations::selection::{self, Selection};
 use crate::settings::Rules;
 
-/// Far past any budget's surge, and small enough to hold in memory.
+/// Small enough to hold in memory.
 const MAX_CANDIDATES: usize = 100_000;
 
 /// The caller holds the policy's lock.

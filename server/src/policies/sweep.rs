@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::standing;
 use super::stored::Stored;
 use crate::audit::{self, Entry, SERVER};
+use crate::background;
 use crate::delivery::news;
 use crate::http::Result;
 use crate::review::ballot::{self, Voter};
@@ -20,7 +21,7 @@ pub async fn sweep(pool: &PgPool, rules: &Rules) -> sqlx::Result<()> {
     for id in live.fetch_all(pool).await? {
         // One policy's trouble must not keep the others from ending.
         if let Err(error) = sweep_one(pool, rules, id).await {
-            tracing::warn!("cannot run policy {id}: {error}");
+            background::failed("run policies", format!("policy {id}: {error}"));
         }
     }
     Ok(())

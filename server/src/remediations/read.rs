@@ -23,7 +23,7 @@ const FROM: &str = "remediations r, LATERAL (SELECT
         SELECT coalesce(outcome, state) AS stage, count(*) FROM targets WHERE remediation_id = r.id GROUP BY 1) s) AS progress,
     coalesce(r.note, (
         SELECT CASE WHEN bool_or(c.id IN (SELECT id FROM frozen_clusters)) THEN 'some targets wait for a freeze to be lifted'
-                    WHEN bool_or(c.stale_at <= now() OR c.observing_since IS NULL)
+                    WHEN bool_or(state_of(c) <> 'live')
                     THEN 'some targets wait for a cluster that is stale or blind' END
         FROM clusters c WHERE r.state IN ('pending', 'approved', 'running')
           AND c.id IN (SELECT cluster_id FROM targets WHERE remediation_id = r.id AND state <> 'done'))) AS note) more";

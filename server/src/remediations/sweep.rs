@@ -91,7 +91,7 @@ async fn give_up_on_writes(database: &mut PgConnection, id: Uuid, verify_within:
     let unverified = sqlx::query_scalar(
         "SELECT t.id FROM targets t JOIN clusters c ON c.id = t.cluster_id JOIN remediations r ON r.id = t.remediation_id
          WHERE r.id = $1 AND t.state = 'written' AND greatest(t.deadline, r.expires_at) <= now()
-           AND (c.observing_since IS NULL OR c.stale_at <= now())",
+           AND state_of(c) <> 'live'",
     );
     let unverified: Vec<Uuid> = unverified.bind(id).fetch_all(&mut *database).await?;
     let detail = "the write was made, and its cluster was not watched again before the remediation expired";

@@ -13,6 +13,7 @@ use super::make::Order;
 use super::schedules;
 use crate::audit::SERVER;
 use crate::auth::Operator;
+use crate::background;
 use crate::http::{Body, Error, Result, check_line};
 use crate::scope::Scope;
 
@@ -21,7 +22,7 @@ pub async fn run_due(pool: &PgPool, catalogue: &Data<Catalogue>) -> sqlx::Result
     for id in due.fetch_all(pool).await? {
         // One schedule's trouble must not hold up the others.
         if let Err(error) = run_once(pool, catalogue, id).await {
-            tracing::warn!("cannot run report schedule {id}: {error}");
+            background::failed("make reports", format!("schedule {id}: {error}"));
         }
     }
     Ok(())

@@ -69,6 +69,11 @@ pub async fn delete_report_schedule(
 ) -> Result<HttpResponse> {
     let mut transaction = pool.begin().await?;
     let name = lock_own(&mut transaction, &caller, *id).await?.name;
+    // A route that names no schedule takes them all, so the name cannot simply go.
+    let is_routed = sqlx::query_scalar("SELECT EXISTS (SELECT FROM destinations WHERE route -> 'schedules' ? $1)");
+    if is_routed.bind(&name).fetch_one(&mut *transaction).await? {
+        return Err(Error::conflict("a destination's route names this schedule; an admin must take it out first"));
+    }
     sqlx::query("DELETE FROM report_schedules WHERE id = $1").bind(*id).execute(&mut *transaction).await?;
     audit::record(&mut transaction, &caller.name, [Entry::new("report-schedule.deleted", *id, json!({"name": name}))])
         .await?;

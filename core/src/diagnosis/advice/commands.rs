@@ -95,7 +95,7 @@ fn remedies(case: Case<'_>, finding: &Finding) -> Vec<String> {
 }
 
 fn nudge(job: &ObjectRef) -> String {
-    kubectl("annotate", job, "--overwrite unstick.dev/nudge=\"$(date +%s)\"")
+    kubectl("annotate", job, &format!("--overwrite {}=\"$(date +%s)\"", crate::guard::NUDGE))
 }
 
 fn by_hand(case: Case<'_>, probe: &Probe) -> String {

@@ -13,7 +13,7 @@ use unstick_core::time::stamp;
 use uuid::Uuid;
 
 use crate::delivery::notice::{self, MOST_NAMED};
-use crate::http::digest;
+use crate::digest::digest;
 
 pub struct Condition {
     pub notice: Notice,
@@ -101,8 +101,8 @@ pub async fn unwatched(database: &mut PgConnection, route: &Route, grace: Durati
     let clusters: Vec<Row> = sqlx::query_as(
         "SELECT id, name, since, stale_at <= now(),
                 greatest(since, v.unbroken_since) + session_patience + make_interval(secs => $2) <= now()
-         FROM clusters, vigil v, LATERAL (SELECT coalesce(last_observed_at, enrolled_at) AS since) s
-         WHERE enrolled_at IS NOT NULL AND retired_at IS NULL AND NOT simulated AND (stale_at <= now() OR observing_since IS NULL) AND selects($1, name, labels)",
+         FROM clusters c, vigil v, LATERAL (SELECT coalesce(last_observed_at, enrolled_at) AS since) s
+         WHERE state_of(c) IN ('stale', 'blind') AND NOT simulated AND selects($1, name, labels)",
     )
     .bind(Json(&route.clusters))
     .bind(grace.as_secs_f64())

@@ -1,16 +1,14 @@
-//! A hand-driven collector, for what a real one would never send, or not on cue.
+//! A hand-driven collector, for what a real one would never send, not on cue, or not in such numbers.
 
 use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use unstick::client::{self, Client};
-use unstick_core::api::FleetFinding;
 use unstick_core::protocol::{Action, BatchReceipt, WritePermit};
-use unstick_lab::product::{EVERY_REMEDY, Server};
 use uuid::Uuid;
 
-use super::Edit;
+use crate::product::{EVERY_REMEDY, Server};
 
 #[derive(Clone)]
 pub struct Puppet {
@@ -19,6 +17,7 @@ pub struct Puppet {
     pub instance: Uuid,
     pub cluster_uid: Option<Uuid>,
     pub version: &'static str,
+    pub heartbeat_seconds: u32,
     pub batches: i64,
 }
 
@@ -39,6 +38,7 @@ impl Puppet {
             instance: Uuid::new_v4(),
             cluster_uid,
             version: "v1.22.4",
+            heartbeat_seconds: 600,
             batches: 0,
         };
         puppet.reopen().await.map(|()| puppet)
@@ -46,7 +46,7 @@ impl Puppet {
 
     pub async fn reopen(&mut self) -> client::Result<()> {
         (self.session, self.batches) = (Uuid::new_v4(), 0);
-        let open = json!({"id": self.session, "instance": self.instance, "heartbeat_seconds": 600,
+        let open = json!({"id": self.session, "instance": self.instance, "heartbeat_seconds": self.heartbeat_seconds,
             "cluster_uid": self.cluster_uid, "status": self.status()});
         self.tell("collector/sessions", open).await
     }
@@ -103,7 +103,7 @@ impl Puppet {
         self.tell(&format!("collector/actions/{}/results", action.id), results).await.unwrap();
     }
 
-    async fn ask<T: DeserializeOwned>(&self, what: &str, body: impl Serialize) -> client::Result<T> {
+    pub async fn ask<T: DeserializeOwned>(&self, what: &str, body: impl Serialize) -> client::Result<T> {
         self.client.post(&format!("collector/sessions/{}/{what}", self.session), &body).await
     }
 
@@ -113,35 +113,6 @@ impl Puppet {
     }
 }
 
-/// An observation of a leaked finalizer on the Pod with this UID, with `changes` laid over its finding.
-pub fn stuck(uid: &str, changes: Value) -> Value {
-    let object = changes
-        .get("object")
-        .cloned()
-        .unwrap_or_else(|| json!({"kind": "Pod", "namespace": "batch", "name": uid, "uid": uid}));
-    let text = |field: &str, default: &str| changes[field].as_str().unwrap_or(default).to_owned();
-    let finding = json!({
-        "object": object, "cause": "job-finalizer-leaked", "confidence": "confirmed", "severity": "medium",
-        "stuck_since": "2025-03-01T10:00:00Z",
-        "remedies": [{"remedy": text("remedy", "release-finalizer"), "risk": text("risk", "low"), "targets": [object]}],
-    });
-    json!({"type": "stuck", "finding": finding.with(changes)})
-}
-
-/// As [`stuck`], for a Pod that has got stuck just now.
-pub fn fresh(uid: &str, changes: Value) -> Value {
-    stuck(uid, json!({"stuck_since": chrono::Utc::now()}).with(changes))
-}
-
 pub fn cleared(uid: &str) -> Value {
     json!({"type": "cleared", "uid": uid})
-}
-
-pub async fn finding_on(server: &Server, uid: &str) -> FleetFinding {
-    server.admin.findings(&[]).await.unwrap().into_iter().find(|found| found.finding.object.uid == uid).unwrap()
-}
-
-/// Leaked Pods of one incident, whose UIDs are the prefix and a number.
-pub fn leaks(prefix: &str, count: usize) -> Vec<Value> {
-    (0..count).map(|number| stuck(&format!("{prefix}{number}"), json!({}))).collect()
 }

@@ -8,8 +8,9 @@ use actix_web::web::{self, Bytes, Data};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use serde_json::{Value, json};
 use unstick_core::api::Notice;
-use unstick_lab::process::free_port;
-use unstick_lab::wait::until;
+
+use crate::process::free_port;
+use crate::wait::until;
 
 #[derive(Default)]
 struct State {
@@ -44,6 +45,10 @@ impl Inbox {
 
     pub fn refuse_with(&self, status: Option<u16>) {
         self.state.lock().unwrap().refusal = status;
+    }
+
+    pub fn received(&self) -> usize {
+        self.state.lock().unwrap().letters.len()
     }
 
     pub async fn next_letter(&mut self) -> (HeaderMap, Bytes) {

@@ -1,0 +1,36 @@
+//! Made-up findings for a puppet to send.
+
+use serde_json::{Value, json};
+use unstick_core::api::FleetFinding;
+use unstick_lab::product::Server;
+
+use super::Edit;
+
+/// An observation of a leaked finalizer on the Pod with this UID, with `changes` laid over its finding.
+pub fn stuck(uid: &str, changes: Value) -> Value {
+    let object = changes
+        .get("object")
+        .cloned()
+        .unwrap_or_else(|| json!({"kind": "Pod", "namespace": "batch", "name": uid, "uid": uid}));
+    let text = |field: &str, default: &str| changes[field].as_str().unwrap_or(default).to_owned();
+    let finding = json!({
+        "object": object, "cause": "job-finalizer-leaked", "confidence": "confirmed", "severity": "medium",
+        "stuck_since": "2025-03-01T10:00:00Z",
+        "remedies": [{"remedy": text("remedy", "release-finalizer"), "risk": text("risk", "low"), "targets": [object]}],
+    });
+    json!({"type": "stuck", "finding": finding.with(changes)})
+}
+
+/// As [`stuck`], for a Pod that has got stuck just now.
+pub fn fresh(uid: &str, changes: Value) -> Value {
+    stuck(uid, json!({"stuck_since": chrono::Utc::now()}).with(changes))
+}
+
+pub async fn finding_on(server: &Server, uid: &str) -> FleetFinding {
+    server.admin.findings(&[]).await.unwrap().into_iter().find(|found| found.finding.object.uid == uid).unwrap()
+}
+
+/// Leaked Pods of one incident, whose UIDs are the prefix and a number.
+pub fn leaks(prefix: &str, count: usize) -> Vec<Value> {
+    (0..count).map(|number| stuck(&format!("{prefix}{number}"), json!({}))).collect()
+}
