@@ -42,7 +42,7 @@ enum Command {
 
 fn main() -> anyhow::Result<ExitCode> {
     let command = Command::parse();
-    Logging::text("warn,unstick_conda=info").start();
+    Logging::text("warn,sqlx=error,unstick_conda=info").start();
     unstick_process::install_tls_provider();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {

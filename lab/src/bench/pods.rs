@@ -43,6 +43,7 @@ pub async fn add_running(api: &Api, number: usize) -> Result<usize> {
     let mut pod = stage::pod_template();
     let env = (0..14).map(|index| json!({"name": format!("SETTING_{index}"), "value": "x".repeat(48)}));
     pod["spec"]["containers"][0]["env"] = env.collect::<Value>();
+    pod["spec"]["serviceAccountName"] = json!("default");
     let token = json!({"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}});
     pod["spec"]["volumes"] = json!([{"name": "kube-api-access-x7k2p", "projected": {"sources": [token]}}]);
     pod["metadata"]["labels"] = json!({"app": format!("service-{}", number % 200), "team": namespace});
