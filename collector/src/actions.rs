@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Notify, RwLock};
 use tokio::time::{Instant, sleep};
 use unstick_cluster::Tracker;
 use unstick_core::protocol::{ActionTarget, TargetResult, WriteResult};
@@ -17,13 +18,15 @@ use crate::link::{Error, Link, patiently};
 use crate::metrics::METRICS;
 
 const PAUSE: Duration = Duration::from_secs(1);
+/// As many as the server takes from one token at once. They overlap only if the write rate is above what one achieves.
+const AT_ONCE: usize = 4;
 
 pub async fn run(
     link: &Link,
     session: Uuid,
     tracker: &Tracker,
-    mut executor: Executor<'_>,
-    writing: &Mutex<()>,
+    executor: Executor<'_>,
+    writing: &RwLock<()>,
 ) -> Result<Infallible, Error> {
     let work = Notify::new();
     let listen = async {
@@ -35,7 +38,7 @@ pub async fn run(
     let act = async {
         loop {
             work.notified().await;
-            while take_action(link, session, tracker, &mut executor, writing).await? {}
+            while take_action(link, session, tracker, &executor, writing).await? {}
         }
     };
     tokio::select! {
@@ -49,8 +52,8 @@ async fn take_action(
     link: &Link,
     session: Uuid,
     tracker: &Tracker,
-    executor: &mut Executor<'_>,
-    writing: &Mutex<()>,
+    executor: &Executor<'_>,
+    writing: &RwLock<()>,
 ) -> Result<bool, Error> {
     // A target can be claimed only so many times, and none should be spent while the API server is away.
     while !tracker.is_connected() {
@@ -62,17 +65,18 @@ async fn take_action(
     };
     let (asked_at, action) = patiently(claim).await?;
     let lease = Lease { action: action.id, end: asked_at + Duration::from_secs(action.lease_seconds.into()) };
-    for target in &action.targets {
-        let _writing = writing.lock().await;
-        if let Some(result) = attempt(executor, target, Some(lease)).await? {
-            let results = [result];
-            patiently(|| link.report(action.id, &results)).await?;
-        }
+    let write = async |target| {
+        let _writing = writing.read().await;
+        let Some(result) = attempt(executor, target, Some(lease)).await? else { return Ok(()) };
+        let results = [result];
+        patiently(|| link.report(action.id, &results)).await
+    };
+    // Different remedies may bear on each other's guards, so they never overlap.
+    for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {
+        stream::iter(alike).map(Ok).try_for_each_concurrent(AT_ONCE, write).await?;
     }
-    let mut dry_runs = Vec::new();
-    for target in &action.previews {
-        dry_runs.extend(attempt(executor, target, None).await?);
-    }
+    let dry_runs = stream::iter(&action.previews).map(|target| attempt(executor, target, None)).buffered(AT_ONCE);
+    let dry_runs: Vec<TargetResult> = dry_runs.try_filter_map(async |result| Ok(result)).try_collect().await?;
     if !dry_runs.is_empty() {
         patiently(|| link.report_dry_runs(&dry_runs)).await?;
     }
@@ -80,11 +84,7 @@ async fn take_action(
 }
 
 /// `None` leaves the target to be offered again.
-async fn attempt(
-    executor: &mut Executor<'_>,
-    target: &Value,
-    lease: Option<Lease>,
-) -> Result<Option<TargetResult>, Error> {
+async fn attempt(executor: &Executor<'_>, target: &Value, lease: Option<Lease>) -> Result<Option<TargetResult>, Error> {
     let Ok(target) = ActionTarget::deserialize(target) else {
         let detail = "this collector does not understand the target; upgrade it".to_owned();
         let target_id = Uuid::deserialize(&target["id"]).ok();

@@ -7,6 +7,7 @@ mod write;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::sync::Mutex;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval, sleep};
 use unstick_cluster::request::Mode;
 use unstick_cluster::{Error, Reader, Tracker};
@@ -60,7 +61,7 @@ pub struct Executor<'a> {
     tracker: &'a Tracker,
     link: &'a Link,
     session: Uuid,
-    pace: Interval,
+    pace: Mutex<Interval>,
 }
 
 /// One try at one target, which may take several rounds.
@@ -82,11 +83,11 @@ impl<'a> Executor<'a> {
     ) -> Self {
         let mut pace = interval((Duration::from_secs(1) / settings.write_rate.get()).max(Duration::from_micros(1)));
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Self { settings, reader, tracker, link, session, pace }
+        Self { settings, reader, tracker, link, session, pace: pace.into() }
     }
 
     /// With no lease, every write is a dry run.
-    pub async fn execute(&mut self, target: &ActionTarget, lease: Option<Lease>) -> Result<Ending, Postponed> {
+    pub async fn execute(&self, target: &ActionTarget, lease: Option<Lease>) -> Result<Ending, Postponed> {
         if !self.settings.permissions.remedies.contains(&target.remedy) {
             return Ok((WriteResult::Refused, "the collector's UNSTICK_ALLOW does not name this remedy".to_owned()));
         }
@@ -95,7 +96,7 @@ impl<'a> Executor<'a> {
         };
         let mut attempt = Attempt { target, kind, lease, has_marked_failed: false };
         for _ in 0..ROUNDS {
-            self.pace.tick().await;
+            self.pace.lock().await.tick().await;
             match self.round(&mut attempt).await {
                 Ok(Some(ending)) => return Ok(attempt.with_history(ending)),
                 Ok(None) => {}

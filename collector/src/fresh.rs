@@ -7,6 +7,7 @@ use unstick_core::finding::ObjectRef;
 use unstick_core::index::Index;
 use unstick_core::lookup::Answer;
 use unstick_core::protocol::ActionTarget;
+use unstick_core::remedy::Remedy;
 use unstick_core::view::{Job, Kind, Meta, Object, Pod};
 
 /// The target with its family and context, and its whole JSON. `None` if no object has its UID.
@@ -37,6 +38,10 @@ impl Fresh<'_> {
         let key = self.index.key_of(uid).unwrap_or(uid).to_owned();
         if let Some(job) = pod.job() {
             self.find(&key, Kind::Job, job).await?;
+        }
+        // Its guard goes by the Pod and its Job alone, and a list of Events reads all that the namespace has.
+        if target.remedy == Remedy::ReleaseFinalizer {
+            return Ok(());
         }
         if pod.metadata.is_deleting() && !pod.spec.node_name.is_empty() {
             let read = self.find(&key, Kind::Node, pod.node()).await;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use secrecy::ExposeSecret;
-use tokio::sync::Mutex;
+use tokio::sync::RwLock;
 use tokio::time::{Instant, sleep, timeout};
 use unstick_cluster::{Reader, Tracker};
 use unstick_core::protocol::{Batch, CollectorStatus, Heartbeat, MAX_BATCH_OBSERVATIONS, OpenSession};
@@ -34,8 +34,8 @@ struct Collector<'a> {
     link: &'a Link,
     cluster_uid: Option<Uuid>,
     keeper: Option<Keeper<'a>>,
-    /// Held from a target's first read until its result is reported.
-    writing: &'a Mutex<()>,
+    /// Each target shares it from its first read until its result is reported.
+    writing: &'a RwLock<()>,
     /// Names the tracker's counts, and changes with it.
     instance: Uuid,
     /// A collector that stands by has none, and so puts no load on the cluster.
@@ -50,7 +50,7 @@ pub async fn run(
     cluster_uid: Option<Uuid>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
-    let (link, writing) = (Link::new(&settings.server_url)?, Mutex::new(()));
+    let (link, writing) = (Link::new(&settings.server_url)?, RwLock::new(()));
     let keeper = match &settings.access {
         Access::Token(token) => {
             link.use_token(token.expose_secret());
@@ -75,7 +75,7 @@ pub async fn run(
     };
     let stop = async {
         shutdown.await;
-        drop(timeout(LAST_WRITE_TIMEOUT, writing.lock()).await);
+        drop(timeout(LAST_WRITE_TIMEOUT, writing.write()).await);
     };
     tokio::select! {
         error = collector.hold_sessions() => return Err(error.into()),

@@ -134,6 +134,10 @@ impl ControlPlane {
         Journal::read(&self.folder.path("audit.log"))
     }
 
+    pub fn api_server_and_etcd(&self) -> impl Iterator<Item = &Process> {
+        self.api_server.iter().chain([&self.etcd.process])
+    }
+
     pub fn stop_api_server(&mut self) {
         self.api_server = None;
     }

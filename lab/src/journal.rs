@@ -57,7 +57,9 @@ impl Journal {
             self.by(COLLECTOR_USER).filter(|entry| is_write(entry) && !is_dry_run(entry)).filter(is_on_workload);
         let text = |entry: &Value, field: &str| entry["objectRef"][field].as_str().unwrap_or_default().to_owned();
         // Each approved nudge has a value of its own, and another remedy may follow it.
-        let write = |entry: &Value| format!("{} {} {}", entry["verb"], text(entry, "name"), entry["requestObject"]["metadata"]["annotations"]);
+        let write = |entry: &Value| {
+            format!("{} {} {}", entry["verb"], text(entry, "name"), entry["requestObject"]["metadata"]["annotations"])
+        };
         attempts.map(|entry| (text(entry, "namespace"), write(entry), is_change(entry))).collect()
     }
 

@@ -10,7 +10,7 @@ use crate::process::{Process, Scratch, free_port};
 pub struct Etcd {
     pub url: String,
     command: Command,
-    process: Process,
+    pub process: Process,
 }
 
 impl Etcd {

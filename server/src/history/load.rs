@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, NaiveDate, Utc};
 use futures::TryStreamExt;
 use sqlx::types::Json;
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use unstick_analysis::{Exposure, History, Site, Tally};
 use unstick_core::api::{ClusterSelector, Observed};
 use unstick_core::circumstances::Circumstances;
@@ -78,8 +78,12 @@ impl Clusters {
     }
 
     pub async fn history(&self, database: &mut PgConnection, extent: Extent, detail: Detail<'_>) -> Result<History> {
-        let tallies = self.tallies(database, extent, detail).await?;
-        let exposure = self.exposure(database, extent, detail.exposure).await?;
+        // A plan that Postgres kept from a question about one cluster would take minutes for the fleet.
+        let mut reading = database.begin().await?;
+        reading.execute("SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off; SET LOCAL statement_timeout = '2min'").await?;
+        let tallies = self.tallies(&mut reading, extent, detail).await?;
+        let exposure = self.exposure(&mut reading, extent, detail.exposure).await?;
+        reading.rollback().await?;
         if tallies.len().max(exposure.len()) > MAX_ROWS {
             return Err(Error::invalid(format!(
                 "the range holds over {MAX_ROWS} daily records; ask for a shorter one, or for fewer clusters"

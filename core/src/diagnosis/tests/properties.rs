@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::cause::Confidence;
 use crate::context::Coverage;
+use crate::guard::Ruling;
 use crate::remedy::{Remedy, Risk};
 use crate::testing::*;
 use crate::view::Kind;
@@ -136,6 +137,24 @@ fn hiding_a_kind_never_adds_certainty() {
             }
         }
     });
+}
+
+/// So a collector does not read them for it.
+#[test]
+fn releasing_a_pod_does_not_depend_on_nodes_events_or_claims() {
+    let mut allowed = 0;
+    for_each_seed(|seed, _, objects| {
+        let whole = Cluster::of(objects.clone());
+        let bare =
+            Cluster::of(objects.clone()).without(Kind::Node).without(Kind::Event).without(Kind::PersistentVolumeClaim);
+        for pod in objects.iter().filter(|object| object["kind"] == "Pod") {
+            let uid = pod["metadata"]["uid"].as_str().unwrap();
+            let ruling = whole.ruling(Remedy::ReleaseFinalizer, uid);
+            assert_eq!(bare.ruling(Remedy::ReleaseFinalizer, uid), ruling, "seed {seed}");
+            allowed += usize::from(matches!(ruling, Ruling::Allowed(_)));
+        }
+    });
+    assert!(allowed > 50, "{allowed}");
 }
 
 fn garble(rng: &mut Rng, value: &mut Value) {
