@@ -39,9 +39,11 @@ pub struct Fleet {
 impl Fleet {
     pub async fn start(server: &Server, size: usize) -> Result<Self> {
         let mut fleet = Self { members: Vec::new(), score: Arc::default(), tasks: JoinSet::new() };
-        for number in 0..size {
-            let member = Arc::new(Member::join(server, number, fleet.score.clone()).await?);
-            fleet.tasks.spawn(member.clone().run(number as f64 / size as f64));
+        let score = fleet.score.clone();
+        let mut joining =
+            futures::stream::iter(0..size).map(|number| Member::join(server, number, score.clone())).buffered(4);
+        while let Some(member) = joining.try_next().await?.map(Arc::new) {
+            fleet.tasks.spawn(member.clone().run(fleet.members.len() as f64 / size as f64));
             fleet.members.push(member);
         }
         Ok(fleet)

@@ -80,7 +80,7 @@ impl Clusters {
     pub async fn history(&self, database: &mut PgConnection, extent: Extent, detail: Detail<'_>) -> Result<History> {
         // A plan that Postgres kept from a question about one cluster would take minutes for the fleet.
         let mut reading = database.begin().await?;
-        reading.execute("SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off; SET LOCAL statement_timeout = '2min'").await?;
+        reading.execute("SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = '2min'").await?;
         let tallies = self.tallies(&mut reading, extent, detail).await?;
         let exposure = self.exposure(&mut reading, extent, detail.exposure).await?;
         reading.rollback().await?;
