@@ -24,7 +24,8 @@ pub async fn run() -> anyhow::Result<()> {
     let Settings { listen, rules, history, stale_alert_after, drain, metrics_listen, .. } = settings;
     logging.start();
     unstick_process::install_tls_provider();
-    tracing::debug!("it may open {} files", unstick_process::raise_file_limit()?);
+    let open_files = unstick_process::raise_file_limit()?;
+    tracing::debug!("it may open {open_files} files");
     let mut shutdown = Box::pin(unstick_process::shutdown_signal()?);
     let certificate = settings.tls.map(Certificate::load).transpose()?;
     let listener = TcpListener::bind(listen)
