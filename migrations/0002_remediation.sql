@@ -169,6 +169,7 @@ CREATE TABLE targets (
 CREATE UNIQUE INDEX targets_one_live ON targets (cluster_id, uid) WHERE state <> 'done';
 CREATE INDEX targets_by_object ON targets (cluster_id, uid);
 CREATE INDEX targets_by_remediation ON targets (remediation_id, state);
+CREATE INDEX targets_failed ON targets (remediation_id) WHERE outcome IN ('failed', 'still-stuck');
 CREATE INDEX targets_by_finding ON targets (finding_id);
 CREATE INDEX targets_by_deadline ON targets (deadline) WHERE deadline IS NOT NULL;
 

@@ -1,12 +1,13 @@
 //! Packs observations into requests that any proxy lets through.
 
-use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use unstick_core::protocol::{MAX_BATCH_OBSERVATIONS, Observation, PROXY_SAFE_BYTES};
 
-pub fn into_batches(observations: Vec<Observation>) -> Vec<Vec<Value>> {
-    let mut batches: Vec<Vec<Value>> = Vec::new();
+pub fn into_batches(observations: Vec<Observation>) -> Vec<Vec<Box<RawValue>>> {
+    let mut batches: Vec<Vec<_>> = Vec::new();
     let mut bytes = 0;
-    for (value, size) in observations.into_iter().filter_map(fitted) {
+    for value in observations.into_iter().filter_map(fitted) {
+        let size = value.get().len();
         match batches.last_mut() {
             Some(batch) if batch.len() < MAX_BATCH_OBSERVATIONS && bytes + size <= PROXY_SAFE_BYTES => {
                 batch.push(value);
@@ -22,10 +23,10 @@ pub fn into_batches(observations: Vec<Observation>) -> Vec<Vec<Value>> {
 }
 
 /// A finding that is too large names fewer of the objects that wait on it, and never holds up the rest.
-fn fitted(mut observation: Observation) -> Option<(Value, usize)> {
+fn fitted(mut observation: Observation) -> Option<Box<RawValue>> {
     loop {
-        let value = serde_json::to_value(&observation).expect("an observation is plain data");
-        let size = value.to_string().len();
+        let value = to_raw_value(&observation).expect("an observation is plain data");
+        let size = value.get().len();
         match &mut observation {
             Observation::Stuck { finding } if size > PROXY_SAFE_BYTES && finding.waiting.is_empty() => {
                 tracing::error!("the finding on {} is too large to report", finding.object);
@@ -34,7 +35,7 @@ fn fitted(mut observation: Observation) -> Option<(Value, usize)> {
             Observation::Stuck { finding } if size > PROXY_SAFE_BYTES => {
                 finding.waiting.truncate(finding.waiting.len() / 2);
             }
-            _ => return Some((value, size)),
+            _ => return Some(value),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use secrecy::ExposeSecret;
 use tokio::sync::RwLock;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use unstick_cluster::{Reader, Tracker};
 use unstick_core::protocol::{Batch, CollectorStatus, Heartbeat, MAX_BATCH_OBSERVATIONS, OpenSession};
 use uuid::Uuid;
@@ -23,6 +23,8 @@ use crate::{actions, retention};
 const STANDBY_POLL: Duration = Duration::from_secs(3);
 const WAIT_AFTER_REFUSAL: Duration = Duration::from_secs(15);
 const STATUS_POLL: Duration = Duration::from_millis(500);
+/// The least time between batches that are not full, so that a run of changes does not cost a transaction each.
+const GATHER: Duration = Duration::from_millis(100);
 const ROTATION_POLL: Duration = Duration::from_secs(3600);
 /// Together, these are under the 30 s that Kubernetes gives a Pod to stop.
 const LAST_WRITE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -186,7 +188,10 @@ impl Collector<'_> {
 
     async fn send_observations(&self, session: Uuid, tracker: &Tracker) -> Result<Infallible, Error> {
         loop {
-            for observations in into_batches(tracker.next_observations(MAX_BATCH_OBSERVATIONS).await) {
+            let observations = tracker.next_observations(MAX_BATCH_OBSERVATIONS).await;
+            let has_caught_up = observations.len() < MAX_BATCH_OBSERVATIONS;
+            let next = Instant::now() + GATHER;
+            for observations in into_batches(observations) {
                 let batch = Batch { number: self.last_batch.get() + 1, observations };
                 let receipt = patiently(|| self.link.batch(session, &batch)).await?;
                 self.last_batch.set(batch.number);
@@ -194,6 +199,9 @@ impl Collector<'_> {
                 for refused in receipt.refused {
                     tracing::warn!("the server refused an observation: {}", refused.reason);
                 }
+            }
+            if has_caught_up {
+                sleep_until(next).await;
             }
         }
     }

@@ -122,7 +122,7 @@ pub struct Batch {
     pub number: i64,
     /// Each is an `Observation`, left unparsed here so that one can be refused alone.
     #[schema(value_type = Vec<Observation>)]
-    pub observations: Vec<serde_json::Value>,
+    pub observations: Vec<Box<serde_json::value::RawValue>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -71,15 +71,18 @@ impl Postgres {
         Ok(sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.map(drop)?)
     }
 
+    pub fn postmaster(&self) -> Result<i32> {
+        Ok(std::fs::read_to_string(self.data("postmaster.pid"))?.lines().next().context("no pid")?.parse()?)
+    }
+
     /// Returns once its host has started it again.
     pub async fn kill(&self) -> Result<()> {
-        let postmaster = || -> Result<i32> {
-            Ok(std::fs::read_to_string(self.data("postmaster.pid"))?.lines().next().context("no pid")?.parse()?)
-        };
-        let killed = postmaster()?;
+        let killed = self.postmaster()?;
         kill(Pid::from_raw(killed), Signal::SIGKILL)?;
-        until_true("Postgres runs again", async || Ok(postmaster()? != killed && self.run_sql("SELECT").await.is_ok()))
-            .await
+        until_true("Postgres runs again", async || {
+            Ok(self.postmaster()? != killed && self.run_sql("SELECT").await.is_ok())
+        })
+        .await
     }
 
     /// `SELECT pg_promote()` then ends it as a failover does.

@@ -141,6 +141,7 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
     if token.trim().starts_with(join_tokens::PREFIX) {
         return join_tokens::identify(pool, token.trim()).await.map(Caller::Joiner);
     }
+    // With a bare $2 before EXISTS, Postgres would plan this afresh for every request.
     let bearer: Option<Bearer> = sqlx::query_as(
         "SELECT coalesce(p.id, c.id) AS id, coalesce(p.name, c.name) AS name, t.id AS credential, p.role, p.clusters, c.simulated,
                 CASE WHEN $2 THEN t.counts_as ELSE array_remove(ARRAY[p.id], NULL) END AS counts_as,
@@ -149,7 +150,7 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
                      WHEN t.expires_at <= now() AND t.is_session THEN 'the session has expired; sign in again'
                      WHEN t.expires_at <= now() THEN 'the token has expired; an admin can make another'
                      WHEN p.disabled THEN 'the principal is disabled; ask an admin'
-                     WHEN $2 AND EXISTS (SELECT FROM principals WHERE id = ANY (t.counts_as) AND disabled)
+                     WHEN (SELECT $2) AND EXISTS (SELECT FROM principals WHERE id = ANY (t.counts_as) AND disabled)
                      THEN 'whoever made the token is disabled; ask an admin' END AS refusal
          FROM tokens t LEFT JOIN principals p ON p.id = t.principal_id LEFT JOIN clusters c ON c.id = t.cluster_id
          LEFT JOIN tokens parent ON parent.id = t.parent_id WHERE t.sha256 = $1",

@@ -54,6 +54,10 @@ impl<
 fn documented() -> (App<impl Router>, OpenApi) {
     let api = scope(API)
         .wrap(from_fn(auth::authenticate))
+        // Routes are tried in order, and collectors make nearly all the requests.
+        .configure(collectors::routes)
+        .configure(ingest::routes)
+        .configure(remediations::routes)
         .configure(principals::routes)
         .configure(tokens::routes)
         .configure(sign_in::routes)
@@ -68,13 +72,10 @@ fn documented() -> (App<impl Router>, OpenApi) {
         .configure(reports::routes)
         .configure(delivery::routes)
         .configure(known_issues::routes)
-        .configure(remediations::routes)
         .configure(review::routes)
         .configure(freezes::routes)
         .configure(policies::routes)
-        .configure(audit::routes)
-        .configure(collectors::routes)
-        .configure(ingest::routes);
+        .configure(audit::routes);
     let app = App::new().into_utoipa_app().openapi(<Outline as utoipa::OpenApi>::openapi());
     let (app, mut document) =
         app.configure(health::routes).configure(sign_in::open_routes).service(api).split_for_parts();

@@ -18,7 +18,7 @@ use unstick_core::remedy::Remedy;
 use uuid::Uuid;
 
 use self::member::{Member, Score};
-use super::measure::{Latencies, cpu_seconds, judge, peak_mib, show};
+use super::measure::{Latencies, cpu_seconds, judge, peak_mib, postgres_cpu_seconds, show};
 use super::specimen::Leak;
 use super::{Scale, pods};
 use crate::api::{self, Api};
@@ -76,7 +76,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     ];
     let mut fleet = Fleet::start(&server, size).await?;
 
-    let (began, cpu) = (Instant::now(), cpu_seconds(&server.process)?);
+    let (began, cpu, postgres_cpu) = (Instant::now(), cpu_seconds(&server.process)?, postgres_cpu_seconds(&postgres)?);
     fleet.observe(&leak, 100);
     let (_, found, received) = tokio::try_join!(
         hold_pods(&plane.api, seconds),
@@ -85,6 +85,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     )?;
     let elapsed = began.elapsed().as_secs_f64();
     let (peak, cores) = (peak_mib(&server.process)?, (cpu_seconds(&server.process)? - cpu) / elapsed);
+    let postgres_cores = (postgres_cpu_seconds(&postgres)? - postgres_cpu) / elapsed;
     let live = server
         .admin
         .clusters(&[("limit", "1000")])
@@ -95,6 +96,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     show(&format!("{size} simulated collectors and a real one"), format!("{live} live after {elapsed:.0} s"));
     let errors = fleet.score.show();
     show("Server", format!("{peak:.1} MiB, {cores:.2} cores"));
+    show("Postgres", format!("{postgres_cores:.2} cores"));
     judge("no error, in 512 MiB or less", errors == 0 && live == size + 1 && peak <= 512.0);
     show("From a threshold to a visible finding", &found);
     judge("p99 under 2 s", found.milliseconds(99) < 2000.0);

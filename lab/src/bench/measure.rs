@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use nix::unistd::{SysconfVar, sysconf};
 use tokio::process::Command;
 
+use crate::postgres::Postgres;
 use crate::process::Process;
 
 pub fn show(what: &str, figure: impl Display) {
@@ -29,8 +30,20 @@ fn high_water_mark(pid: u32) -> Option<f64> {
 }
 
 pub fn cpu_seconds(process: &Process) -> Result<f64> {
-    let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.id().context("it has ended")?))?;
-    let user_and_system = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(2);
+    cpu_seconds_with_ended_children(process.id().context("it has ended")?)
+}
+
+pub fn postgres_cpu_seconds(postgres: &Postgres) -> Result<f64> {
+    let pid = postgres.postmaster()?;
+    let children = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children"))?;
+    // One that ends meanwhile counts under the postmaster, which is read last.
+    let living: f64 = children.split_whitespace().filter_map(|child| cpu_seconds_with_ended_children(child).ok()).sum();
+    Ok(living + cpu_seconds_with_ended_children(pid)?)
+}
+
+fn cpu_seconds_with_ended_children(pid: impl Display) -> Result<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let user_and_system = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(4);
     let ticks = user_and_system.map(str::parse::<f64>).sum::<Result<f64, _>>()?;
     Ok(ticks / sysconf(SysconfVar::CLK_TCK)?.context("the clock's tick is unknown")? as f64)
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use unstick_core::api::{NewRemediation, Page, RemediationState, RemediationSummary, Role, Rollout};
 use unstick_core::remedy::Remedy;
 
-use super::measure::{cpu_seconds, judge, show};
+use super::measure::{cpu_seconds, judge, postgres_cpu_seconds, show};
 use super::{Scale, pods};
 use crate::api::{self, Api};
 use crate::postgres::Postgres;
@@ -41,7 +41,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     let server = postgres.start_server().await?;
     let settings =
         [("UNSTICK_ALLOW", "release-finalizer"), ("UNSTICK_STUCK_AFTER", "1s"), ("UNSTICK_WRITE_RATE", "1000000")];
-    let _collector = server.enrol(&plane, &settings).await?;
+    let collector = server.enrol(&plane, &settings).await?;
     let whole =
         async || Ok(server.admin.incidents(&[]).await?.pop().filter(|incident| incident.open_findings == count as i64));
     let request = NewRemediation::for_incidents(
@@ -57,15 +57,24 @@ pub async fn run(scale: Scale) -> Result<()> {
     show("From the request to the last dry run", format!("{:.1} s", began.elapsed().as_secs_f64()));
 
     let (approver, approved_at) = (server.add_principal("approver", Role::Approver).await?.0, Utc::now());
-    let plane_cpu = || plane.api_server_and_etcd().map(cpu_seconds).sum::<Result<f64>>();
-    let cpu_before = plane_cpu()?;
+    let cpu = || {
+        anyhow::Ok([
+            ("the API server and etcd", plane.api_server_and_etcd().map(cpu_seconds).sum::<Result<f64>>()?),
+            ("Postgres", postgres_cpu_seconds(&postgres)?),
+            ("the server", cpu_seconds(&server.process)?),
+            ("the collector", cpu_seconds(&collector.process)?),
+        ])
+    };
+    let cpu_before = cpu()?;
     approver.approve(plan.id, &plan.plan_digest).await?;
     let has_succeeded = async || {
         Ok(approver.get::<Page<RemediationSummary>>("remediations").await?.items[0].state
             == RemediationState::Succeeded)
     };
     until_true("the remediation has succeeded", has_succeeded).await?;
-    show("CPU of the API server and etcd for the writes", format!("{:.1} s", plane_cpu()? - cpu_before));
+    for ((whose, after), (_, before)) in cpu()?.into_iter().zip(cpu_before) {
+        show(&format!("CPU of {whose} for the writes"), format!("{:.1} s", after - before));
+    }
     check_all_are_gone().await?;
     let seconds = (plane.journal()?.collector_last_changed_a_pod().context("nothing was written")? - approved_at)
         .as_seconds_f64();

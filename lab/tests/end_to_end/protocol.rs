@@ -156,6 +156,21 @@ async fn what_a_newer_collector_sends_is_kept_or_refused_one_by_one() {
 }
 
 #[tokio::test]
+async fn json_that_postgres_cannot_store_costs_only_its_own_observation() {
+    let server = Server::start(&[]).await.unwrap();
+    let puppet = Puppet::enrol(&server, "a").await;
+    let observations =
+        ["HUGE", "SURROGATE", "plain"].map(|word| stuck(&word.to_lowercase(), json!({"new_field": word})));
+    let body = json!({"number": 1, "observations": observations}).to_string();
+    let body = body.replace(r#""HUGE""#, "1e999999").replace("SURROGATE", r"\ud800");
+    let request = puppet.client.call(reqwest::Method::POST, &format!("collector/sessions/{}/batches", puppet.session));
+    let answer = request.header("content-type", "application/json").body(body).send().await.unwrap();
+    let receipt: unstick_core::protocol::BatchReceipt = answer.json().await.unwrap();
+    assert_eq!(receipt.refused.iter().map(|refused| refused.index).collect::<Vec<_>>(), [0, 1]);
+    assert_eq!(finding_on(&server, "plain").await.state, FindingState::Open);
+}
+
+#[tokio::test]
 async fn counts_add_up_across_repeats_sessions_and_restarts() {
     let server = Server::start(&[]).await.unwrap();
     let mut puppet = Puppet::enrol(&server, "a").await;

@@ -88,7 +88,8 @@ pub async fn open_session(
         .bind(collector.cluster_id)
         .bind(open.id)
         .bind(open.instance)
-        .bind(f64::from(open.heartbeat_seconds * MISSED_HEARTBEATS)).bind(collector.simulated_at)
+        .bind(f64::from(open.heartbeat_seconds * MISSED_HEARTBEATS))
+        .bind(collector.simulated_at)
         .execute(&mut *transaction)
         .await?;
         let detail = json!({"session": open.id, "replaced": current, "allow": open.status.allow});

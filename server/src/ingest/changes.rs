@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use unstick_core::cause::Severity;
 use unstick_core::circumstances::Circumstances;
 use unstick_core::finding::Finding;
@@ -34,7 +35,8 @@ pub struct KnownFinding {
     pub id: Uuid,
     pub uid: String,
     pub is_open: bool,
-    pub report: Value,
+    /// Only if the finding is open, and the batch reports it again.
+    pub report: Option<Value>,
     pub incident_id: Uuid,
     #[sqlx(json)]
     pub circumstances: Circumstances,
@@ -50,7 +52,7 @@ pub struct FindingRow {
     stuck_since: DateTime<Utc>,
     circumstances: Circumstances,
     minor: Option<String>,
-    report: Value,
+    report: Box<RawValue>,
 }
 
 #[derive(Serialize)]
@@ -100,7 +102,7 @@ impl Changes {
                     changes.cleared.push(before.id);
                 }
                 (_, None) => {}
-                (Some(before), Some(report)) if before.is_open && before.report == report.whole => {}
+                (Some(KnownFinding { report: Some(stored), .. }), Some(report)) if report.repeats(&stored) => {}
                 (before, Some(report)) => changes.file(&mut known, before, report),
             }
         }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use chrono::Datelike;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use unstick_core::finding::Finding;
 use unstick_core::protocol::{Observation, RefusedObservation};
 
@@ -13,14 +15,20 @@ pub type Observed = BTreeMap<String, Option<Report>>;
 pub struct Report {
     pub finding: Box<Finding>,
     /// As it was sent, with any fields that this server does not know.
-    pub whole: Value,
+    pub whole: Box<RawValue>,
 }
 
-pub fn sift(observations: Vec<Value>) -> (Observed, Vec<RefusedObservation>) {
+impl Report {
+    pub fn repeats(&self, stored: &Value) -> bool {
+        serde_json::from_str::<Value>(self.whole.get()).is_ok_and(|whole| whole == *stored)
+    }
+}
+
+pub fn sift(observations: Vec<Box<RawValue>>) -> (Observed, Vec<RefusedObservation>) {
     let mut observed = Observed::new();
     let mut refused = Vec::new();
-    for (index, value) in observations.into_iter().enumerate() {
-        match check(value) {
+    for (index, text) in observations.into_iter().enumerate() {
+        match check(&text) {
             Ok((uid, report)) => drop(observed.insert(uid, report)),
             Err(reason) => refused.push(RefusedObservation { index, reason }),
         }
@@ -28,11 +36,13 @@ pub fn sift(observations: Vec<Value>) -> (Observed, Vec<RefusedObservation>) {
     (observed, refused)
 }
 
-fn check(mut value: Value) -> Result<(String, Option<Report>), String> {
+fn check(text: &RawValue) -> Result<(String, Option<Report>), String> {
+    // This also refuses the numbers and escapes that Postgres would.
+    let value: Value = serde_json::from_str(text.get()).map_err(|error| error.to_string())?;
     if holds_nul(&value) {
         return Err("it holds the character U+0000".to_owned());
     }
-    let finding = match serde_path_to_error::deserialize(&value).map_err(|error| error.to_string())? {
+    let finding = match Observation::deserialize(&value).map_err(|error| error.to_string())? {
         Observation::Cleared { uid } => return Ok((uid, None)),
         Observation::Stuck { finding } => finding,
     };
@@ -48,10 +58,9 @@ fn check(mut value: Value) -> Result<(String, Option<Report>), String> {
         return Err("finding.stuck_since: expected a year from 1 to 9999".to_owned());
     }
     // serde would also take a struct's fields as an array, which the stored report must not be.
-    match value.get_mut("finding").map(Value::take).filter(Value::is_object) {
-        Some(whole) => Ok((finding.object.uid.clone(), Some(Report { finding, whole }))),
-        None => Err("finding: expected an object".to_owned()),
-    }
+    let whole = value.get("finding").filter(|whole| whole.is_object()).ok_or("finding: expected an object")?;
+    let whole = to_raw_value(whole).map_err(|error| error.to_string())?;
+    Ok((finding.object.uid.clone(), Some(Report { finding, whole })))
 }
 
 fn holds_nul(value: &Value) -> bool {

@@ -19,18 +19,20 @@ pub async fn load(
     observed: &Observed,
 ) -> sqlx::Result<Known> {
     let cluster = collector.cluster_id;
+    let reported = observed.values().flatten().map(|report| &report.finding);
     let findings: Vec<KnownFinding> = sqlx::query_as(
-        "SELECT DISTINCT ON (f.uid) f.id, f.uid, f.resolved_at IS NULL AS is_open, f.report, f.incident_id, f.circumstances
+        "SELECT DISTINCT ON (f.uid) f.id, f.uid, f.resolved_at IS NULL AS is_open, f.incident_id, f.circumstances,
+                CASE WHEN f.resolved_at IS NULL AND f.uid = ANY ($4) THEN f.report END AS report
          FROM findings f WHERE f.cluster_id = $1 AND f.uid = ANY ($2) AND (f.resolved_at IS NULL OR f.resolved_at > $3 - interval '15 minutes')
          ORDER BY f.uid, f.resolved_at DESC NULLS FIRST",
     )
     .bind(cluster)
     .bind(observed.keys().map(String::as_str).collect::<Vec<_>>())
     .bind(session.now)
+    .bind(reported.clone().map(|finding| finding.object.uid.as_str()).collect::<Vec<_>>())
     .fetch_all(&mut *database)
     .await?;
 
-    let reported = observed.values().flatten().map(|report| &report.finding);
     let earliest = reported.clone().map(|finding| finding.stuck_since).min();
     let (causes, culprits): (Vec<&str>, Vec<&str>) =
         reported.map(|finding| (finding.cause.as_str(), finding.culprit.as_deref().unwrap_or_default())).unzip();
@@ -69,7 +71,7 @@ pub async fn save(
          opened AS (
              INSERT INTO incidents (id, cluster_id, cause, culprit, state, severity, kubernetes_version, minor,
                                     recurrence_of, silenced_until, opened_at)
-             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor, 
+             SELECT new.id, $1, cause, culprit, 'open', severity, kubernetes_version, minor,
                     (SELECT id FROM incidents WHERE (cluster_id, cause, culprit, state) = ($1, new.cause, new.culprit, 'resolved') ORDER BY id DESC LIMIT 1),
                     greatest((SELECT silenced_until FROM incidents WHERE (cluster_id, cause, culprit) = ($1, new.cause, new.culprit) ORDER BY id DESC LIMIT 1),
                              (SELECT silenced_until FROM incidents WHERE id = new.former)), $6
@@ -89,24 +91,28 @@ pub async fn save(
     .bind(batch)
     .bind(Json(&changes.new_incidents))
     .bind(&changes.cleared)
-    .bind(Json(&changes.rows)).bind(now)
+    .bind(Json(&changes.rows))
+    .bind(now)
     .execute(&mut *database)
     .await?;
     if changes.shifts.is_empty() {
         return Ok(());
     }
 
+    // Postgres takes any record set to have 100 rows, and without the list of ids would read all incidents to join it.
     let moved: Vec<(Uuid, String, String, i64)> = sqlx::query_as(
         "UPDATE incidents i SET findings = next.findings, open_findings = next.open_findings,
              state = CASE WHEN next.open_findings > 0 THEN 'open' WHEN next.findings > 0 THEN 'resolved' ELSE 'superseded' END,
              resolved_at = CASE WHEN next.open_findings = 0 THEN coalesce(i.resolved_at, $2) END,
              severity = coalesce((SELECT max(severity) FROM findings WHERE incident_id = i.id AND resolved_at IS NULL), i.severity)
          FROM (SELECT id, old.state, old.findings + shift.findings AS findings, old.open_findings + shift.open_findings AS open_findings
-               FROM jsonb_populate_recordset(NULL::incidents, $1) shift JOIN incidents old USING (id)) next
-         WHERE i.id = next.id
+               FROM jsonb_populate_recordset(NULL::incidents, $1) shift JOIN incidents old USING (id) WHERE old.id = ANY ($3)) next
+         WHERE i.id = next.id AND i.id = ANY ($3)
          RETURNING i.id, next.state, i.state, i.open_findings",
     )
-    .bind(Json(changes.shifts.values().collect::<Vec<_>>())).bind(now)
+    .bind(Json(changes.shifts.values().collect::<Vec<_>>()))
+    .bind(now)
+    .bind(changes.shifts.keys().copied().collect::<Vec<_>>())
     .fetch_all(&mut *database)
     .await?;
 

@@ -69,28 +69,25 @@ struct Score {
     failures: i64,
     max_failures: i64,
     canary_failed: bool,
-    waiting: i64,
-    under_way: i64,
-    all_free: bool,
+    any_waits: bool,
+    any_is_under_way: bool,
 }
 
 /// Halts those of the running remediations that have failed too often, ends those that have no target left,
 /// and lets the next wave of the others begin.
 pub async fn conclude(database: &mut PgConnection, actor: &str, remediations: &[Uuid]) -> sqlx::Result<()> {
     let scores: Vec<Score> = sqlx::query_as(
-        "SELECT r.id, (r.rollout -> 'max_failures')::bigint AS max_failures,
-                count(*) FILTER (WHERE t.outcome IN ('failed', 'still-stuck')) AS failures,
-                count(*) FILTER (WHERE t.outcome IN ('failed', 'still-stuck') AND t.wave = 0) > 0 AS canary_failed,
-                count(*) FILTER (WHERE t.state = 'queued') AS waiting,
-                count(*) FILTER (WHERE t.state IN ('claimed', 'written')) AS under_way,
-                count(*) FILTER (WHERE t.outcome NOT IN ('freed', 'gone')) = 0 AS all_free
-         FROM remediations r JOIN targets t ON t.remediation_id = r.id
-         WHERE r.id = ANY ($1) AND r.state = 'running' GROUP BY r.id",
+        "SELECT r.id, (r.rollout -> 'max_failures')::bigint AS max_failures, failed.*,
+                EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state = 'queued') AS any_waits,
+                EXISTS (SELECT FROM targets WHERE remediation_id = r.id AND state IN ('claimed', 'written')) AS any_is_under_way
+         FROM remediations r, LATERAL (SELECT count(*) AS failures, count(*) FILTER (WHERE wave = 0) > 0 AS canary_failed
+                                       FROM targets WHERE remediation_id = r.id AND outcome IN ('failed', 'still-stuck')) failed
+         WHERE r.id = ANY ($1) AND r.state = 'running'",
     )
     .bind(remediations)
     .fetch_all(&mut *database)
     .await?;
-    for Score { id, failures, max_failures, canary_failed, waiting, under_way, all_free } in scores {
+    for Score { id, failures, max_failures, canary_failed, any_waits, any_is_under_way } in scores {
         if canary_failed || failures > max_failures {
             let halt = sqlx::query("UPDATE remediations SET halted_at = clock_timestamp() WHERE id = $1");
             halt.bind(id).execute(&mut *database).await?;
@@ -99,11 +96,15 @@ pub async fn conclude(database: &mut PgConnection, actor: &str, remediations: &[
                 false => format!("it halted, since more than {max_failures} targets failed or stayed stuck"),
             };
             end_early(database, actor, id, RemediationState::Failed, &why).await?;
-        } else if waiting + under_way == 0 {
+        } else if !any_waits && !any_is_under_way {
+            let all_free = sqlx::query_scalar(
+                "SELECT NOT EXISTS (SELECT FROM targets WHERE remediation_id = $1 AND outcome NOT IN ('freed', 'gone'))",
+            );
+            let all_free: bool = all_free.bind(id).fetch_one(&mut *database).await?;
             let state = if all_free { RemediationState::Succeeded } else { RemediationState::Failed };
             set_state(database, actor, id, state, json!({})).await?;
             news::remediation_ended(database, id, state).await?;
-        } else if under_way == 0 {
+        } else if !any_is_under_way {
             signals::announce_work(database, Some(id)).await?;
         }
     }

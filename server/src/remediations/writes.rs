@@ -36,15 +36,17 @@ pub async fn begin_write(
     sessions::lock(&mut transaction, &collector, *session).await?;
     let remediations = lock_owners(&mut transaction, &collector, &[target_id]).await?;
     let granted = sqlx::query(
-        "UPDATE targets SET begun_at = coalesce(begun_at, statement_timestamp())
-         WHERE id = (SELECT id FROM writable_targets
-                     WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed' AND deadline > clock_timestamp())",
+        "WITH begun AS (
+             UPDATE targets SET begun_at = coalesce(begun_at, statement_timestamp())
+             WHERE id = (SELECT id FROM writable_targets
+                         WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed' AND deadline > clock_timestamp())
+             RETURNING id),
+         saved AS (INSERT INTO copies (target_id, object) SELECT id, $4 FROM begun ON CONFLICT DO NOTHING)
+         SELECT FROM begun",
     );
-    let granted = granted.bind(target_id).bind(collector.cluster_id).bind(action_id);
-    let granted = granted.execute(&mut *transaction).await?.rows_affected() == 1;
+    let granted = granted.bind(target_id).bind(collector.cluster_id).bind(action_id).bind(copy);
+    let granted = granted.fetch_optional(&mut *transaction).await?.is_some();
     if granted {
-        let save = sqlx::query("INSERT INTO copies (target_id, object) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        save.bind(target_id).bind(copy).execute(&mut *transaction).await?;
         let entry = Entry::new("target.begun", remediations[0], json!({"target": target_id, "action": action_id}));
         audit::record(&mut transaction, &collector.actor(), [entry.in_cluster(collector.cluster_id)]).await?;
     } else {
@@ -64,10 +66,11 @@ pub async fn begin_write(
 }
 
 async fn lock_owners(database: &mut PgConnection, collector: &Collector, targets: &[Uuid]) -> sqlx::Result<Vec<Uuid>> {
-    let owners =
-        sqlx::query_scalar("SELECT DISTINCT remediation_id FROM targets WHERE id = ANY ($1) AND cluster_id = $2");
-    let remediations: Vec<Uuid> = owners.bind(targets).bind(collector.cluster_id).fetch_all(&mut *database).await?;
-    progress::lock(database, &remediations).await.map(|()| remediations)
+    let owners = sqlx::query_scalar(
+        "SELECT id FROM remediations WHERE id IN (SELECT remediation_id FROM targets WHERE id = ANY ($1) AND cluster_id = $2)
+         ORDER BY id FOR NO KEY UPDATE",
+    );
+    owners.bind(targets).bind(collector.cluster_id).fetch_all(database).await
 }
 
 /// Bounds the results, and returns the remediations that they belong to.
