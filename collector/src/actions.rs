@@ -18,8 +18,8 @@ use crate::link::{Error, Link, patiently};
 use crate::metrics::METRICS;
 
 const PAUSE: Duration = Duration::from_secs(1);
-/// As many as the server takes from one token at once. They overlap only if the write rate is above what one achieves.
-const AT_ONCE: usize = 4;
+/// Half of an action. They overlap only if the write rate is above what one achieves.
+const AT_ONCE: usize = 5;
 
 pub async fn run(
     link: &Link,

@@ -18,13 +18,29 @@ pub async fn read(reader: &Reader, kind: Kind, target: &ActionTarget) -> Result<
     };
     let mut fresh = Fresh { reader, index: Index::default() };
     fresh.index.put(object.clone());
-    match &object {
-        Object::Pod(pod) => fresh.around_pod(pod, target).await?,
-        Object::Job(job) => fresh.around_job(job).await?,
-        _ => {}
+    let (namespace, ()) = tokio::try_join!(
+        opt_out(reader, Kind::Namespace, "", &target.object.namespace, target),
+        fresh.around(&object, target)
+    )?;
+    if let Some(namespace) = namespace {
+        fresh.index.put(namespace);
     }
-    fresh.opt_outs(&target.object, target.retention.is_some()).await?;
     Ok(Some((fresh.index, serde_json::from_str(&whole).map_err(|_| Error::Garbled)?)))
+}
+
+/// A Namespace or a CronJob, whose annotations can spare the target or lengthen its threshold.
+/// Retention deletes what is healthy, with no person looking, so it must be able to read them.
+async fn opt_out(
+    reader: &Reader,
+    kind: Kind,
+    namespace: &str,
+    name: &str,
+    target: &ActionTarget,
+) -> Result<Option<Object>, Error> {
+    match reader.get(kind, namespace, name).await {
+        Err(error) if error.code() == Some(403) && target.retention.is_none() => Ok(None),
+        read => read,
+    }
 }
 
 struct Fresh<'a> {
@@ -33,6 +49,22 @@ struct Fresh<'a> {
 }
 
 impl Fresh<'_> {
+    async fn around(&mut self, object: &Object, target: &ActionTarget) -> Result<(), Error> {
+        match object {
+            Object::Pod(pod) => self.around_pod(pod, target).await?,
+            Object::Job(job) => self.around_job(job).await?,
+            _ => {}
+        }
+        let job = self.index.key_of(&target.object.uid).and_then(|key| self.index.job(key));
+        if let Some(owner) = job.and_then(|job| job.metadata.controller()).filter(|owner| owner.is(Kind::CronJob))
+            && let Some(cron_job) =
+                opt_out(self.reader, Kind::CronJob, &target.object.namespace, &owner.name, target).await?
+        {
+            self.index.put(cron_job);
+        }
+        Ok(())
+    }
+
     async fn around_pod(&mut self, pod: &Pod, target: &ActionTarget) -> Result<(), Error> {
         let Meta { uid, namespace, .. } = &pod.metadata;
         let key = self.index.key_of(uid).unwrap_or(uid).to_owned();
@@ -54,22 +86,6 @@ impl Fresh<'_> {
         // The Pods that a Pod owns can have any labels.
         if target.finalizer.as_deref() == Some("foregroundDeletion") {
             self.list(Kind::Pod, namespace, Filter::default()).await?;
-        }
-        Ok(())
-    }
-
-    /// The Namespace and the CronJob, whose annotations can spare the target or lengthen its threshold.
-    /// Retention deletes what is healthy, with no person looking, so it must be able to read them.
-    async fn opt_outs(&mut self, target: &ObjectRef, is_retention: bool) -> Result<(), Error> {
-        let job = self.index.key_of(&target.uid).and_then(|key| self.index.job(key));
-        let cron_job = job.and_then(|job| job.metadata.controller()).filter(|owner| owner.is(Kind::CronJob));
-        let cron_job = cron_job.map(|owner| (Kind::CronJob, target.namespace.as_str(), owner.name.clone()));
-        for (kind, namespace, name) in [(Kind::Namespace, "", target.namespace.clone())].into_iter().chain(cron_job) {
-            match self.reader.get(kind, namespace, &name).await {
-                Ok(object) => drop(object.map(|object| self.index.put(object))),
-                Err(error) if error.code() == Some(403) && !is_retention => {}
-                Err(error) => return Err(error),
-            }
         }
         Ok(())
     }
