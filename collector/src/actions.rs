@@ -1,12 +1,13 @@
 //! Waits for the server's signal, claims targets, and reports what came of each.
 
+use std::cell::RefCell;
 use std::convert::Infallible;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Notify, RwLock};
+use tokio::sync::{Mutex, Notify, RwLock};
 use tokio::time::{Instant, sleep};
 use unstick_cluster::Tracker;
 use unstick_core::protocol::{ActionTarget, TargetResult, WriteResult};
@@ -65,11 +66,17 @@ async fn take_action(
     };
     let (asked_at, action) = patiently(claim).await?;
     let lease = Lease { action: action.id, end: asked_at + Duration::from_secs(action.lease_seconds.into()) };
+    let (unreported, reporting) = (RefCell::new(Vec::new()), Mutex::new(()));
     let write = async |target| {
         let _writing = writing.read().await;
-        let Some(result) = attempt(executor, target, Some(lease)).await? else { return Ok(()) };
-        let results = [result];
-        patiently(|| link.report(action.id, &results)).await
+        let result = attempt(executor, target, Some(lease)).await?;
+        unreported.borrow_mut().extend(result);
+        // The server takes a cluster's reports in turn, so the results that gather during one share the next.
+        let _turn = reporting.lock().await;
+        match unreported.take() {
+            results if results.is_empty() => Ok(()),
+            results => patiently(|| link.report(action.id, &results)).await,
+        }
     };
     // Different remedies may bear on each other's guards, so they never overlap.
     for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {
