@@ -116,7 +116,7 @@ fn into_snapshot(
     for object in objects {
         snapshot.put(object, sought);
     }
-    snapshot.namesakes.extend(bystanders.into_iter().filter(|pod| sought == Some(&pod.name)));
+    snapshot.namesakes.extend(bystanders.into_iter().filter_map(|pod| pod.if_named(sought?)));
     Ok(snapshot)
 }
 

@@ -12,8 +12,9 @@ pub struct Family {
     pub(crate) namespace: String,
     pub(crate) cron_job: Option<Box<CronJob>>,
     pub(crate) job: Option<Box<Job>>,
-    /// By UID.
-    pub(crate) pods: BTreeMap<String, Box<Pod>>,
+    /// In the order of their UIDs. Most families have one, and a map's first node has room for eleven.
+    #[expect(clippy::vec_box, reason = "a Pod is large, and an insertion moves those after it")]
+    pods: Vec<Box<Pod>>,
     /// The members that exist and could not be read, by UID.
     pub(crate) unreadable: BTreeMap<String, Kind>,
     /// Progress that no object shows: a child's departure, a change to the Job's spec, or a lifted gate.
@@ -32,6 +33,10 @@ pub(crate) struct Probed {
 }
 
 impl Family {
+    pub(crate) fn new(namespace: String) -> Self {
+        Self { namespace, ..Self::default() }
+    }
+
     pub fn cron_job(&self) -> Option<&CronJob> {
         self.cron_job.as_deref()
     }
@@ -41,11 +46,28 @@ impl Family {
     }
 
     pub fn pod(&self, uid: &str) -> Option<&Pod> {
-        self.pods.get(uid).map(Box::as_ref)
+        self.place_of(uid).ok().map(|place| &*self.pods[place])
     }
 
     pub fn pods(&self) -> impl Iterator<Item = &Pod> + Clone {
-        self.pods.values().map(Box::as_ref)
+        self.pods.iter().map(Box::as_ref)
+    }
+
+    pub(crate) fn put_pod(&mut self, pod: Box<Pod>) {
+        match self.place_of(&pod.metadata.uid) {
+            Ok(place) => self.pods[place] = pod,
+            Err(place) => self.pods.insert(place, pod),
+        }
+    }
+
+    pub(crate) fn remove_pod(&mut self, uid: &str) {
+        if let Ok(place) = self.place_of(uid) {
+            self.pods.remove(place);
+        }
+    }
+
+    fn place_of(&self, uid: &str) -> Result<usize, usize> {
+        self.pods.binary_search_by_key(&uid, |pod| &pod.metadata.uid)
     }
 
     /// The Job that the Pods name, whether or not it exists.

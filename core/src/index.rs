@@ -14,8 +14,8 @@ use crate::view::{CronJob, Job, Kind, Object, Pod};
 #[derive(Debug, Default)]
 pub struct Index {
     pub context: Context,
-    /// By key: the UID of the Job, the CronJob or the lone Pod.
-    families: HashMap<String, Family>,
+    /// By key: the UID of the Job, the CronJob or the lone Pod. Boxed, since up to half of a map's slots are empty.
+    families: HashMap<String, Box<Family>>,
     /// Family keys by Pod UID.
     homes: HashMap<String, String>,
     /// Family keys by namespace.
@@ -165,10 +165,10 @@ impl Index {
         let family = self.families.entry(key.clone()).or_insert_with(|| {
             let namespace = object.metadata().namespace.clone();
             self.residents.entry(namespace.clone()).or_default().insert(key.clone());
-            Family { namespace, ..Family::default() }
+            Box::new(Family::new(namespace))
         });
         match object {
-            Object::Pod(pod) => drop(family.pods.insert(uid, pod)),
+            Object::Pod(pod) => family.put_pod(pod),
             Object::Job(job) => family.job = Some(job),
             Object::CronJob(cron_job) => family.cron_job = Some(cron_job),
             _ => drop(family.unreadable.insert(uid, kind)),
@@ -184,7 +184,7 @@ impl Index {
             family.unreadable.remove(uid);
         }
         match kind {
-            Kind::Pod => drop(family.pods.remove(uid)),
+            Kind::Pod => family.remove_pod(uid),
             Kind::Job => family.job = None,
             _ => family.cron_job = None,
         }
@@ -192,8 +192,8 @@ impl Index {
     }
 
     fn prune(&mut self, key: &str) {
-        if self.families.get(key).is_some_and(Family::is_empty)
-            && let Some(Family { namespace, .. }) = self.families.remove(key)
+        if self.families.get(key).is_some_and(|family| family.is_empty())
+            && let Some(namespace) = self.families.remove(key).map(|family| family.namespace)
             && self.residents.get_mut(&namespace).is_some_and(|keys| keys.remove(key) && keys.is_empty())
         {
             self.residents.remove(&namespace);

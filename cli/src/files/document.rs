@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use unstick_core::finding::ObjectRef;
-use unstick_core::view::{Kind, Object};
+use unstick_core::view::{Kind, Meta, Object};
 
 use super::{SAVE_WITH, redaction};
 
@@ -20,17 +20,34 @@ pub struct Haul {
     pub objects: Vec<Object>,
     /// The kinds of which an object, or an empty list, was seen.
     pub kinds: HashSet<Kind>,
-    /// The Pods that no rule looks at.
-    pub bystanders: Vec<ObjectRef>,
+    pub bystanders: Vec<Bystander>,
     pub documents: usize,
     pub readable: usize,
 }
 
+/// A Pod that no rule looks at. Most are such, so only enough is kept to say that it exists.
+pub struct Bystander {
+    namespace: Box<str>,
+    name: Box<str>,
+    uid: Box<str>,
+}
+
+impl Bystander {
+    pub fn if_named(self, name: &str) -> Option<ObjectRef> {
+        (*self.name == *name).then(|| ObjectRef {
+            kind: Kind::Pod.to_string(),
+            namespace: self.namespace.into(),
+            name: self.name.into(),
+            uid: self.uid.into(),
+        })
+    }
+}
+
 impl Haul {
     pub fn merge(&mut self, other: Self) {
-        self.objects.extend(other.objects);
+        append(&mut self.objects, other.objects);
         self.kinds.extend(other.kinds);
-        self.bystanders.extend(other.bystanders);
+        append(&mut self.bystanders, other.bystanders);
         self.documents += other.documents;
         self.readable += other.readable;
     }
@@ -45,10 +62,18 @@ impl Haul {
         };
         self.readable += usize::from(!matches!(object, Object::Unreadable(_)));
         match object {
-            Object::Pod(pod) if !pod.matters() => self.bystanders.push(pod.reference()),
+            Object::Pod(pod) if !pod.matters() => {
+                let Meta { namespace, name, uid, .. } = pod.metadata;
+                self.bystanders.push(Bystander { namespace: namespace.into(), name: name.into(), uid: uid.into() });
+            }
             object => self.objects.push(object),
         }
     }
+}
+
+/// A dump is usually one list, which a copy would hold twice.
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
+    if list.is_empty() { *list = more } else { list.extend(more) }
 }
 
 pub fn read_json(input: impl Read, first_line: u64) -> Result<Haul> {

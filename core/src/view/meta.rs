@@ -117,9 +117,13 @@ impl OwnerRef {
     }
 }
 
-/// A flat list takes a fraction of a map's memory, and objects have few labels.
+/// Keys and values end to end in one string. That takes a fraction of a map's memory, and objects have few labels.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+pub struct Labels {
+    text: Box<str>,
+    /// In bytes, of each key and its value.
+    lengths: Box<[(u32, u32)]>,
+}
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -127,14 +131,21 @@ impl Labels {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (&**key, &**value))
+        self.lengths.iter().scan(&*self.text, |rest, &(key, value)| {
+            let (label, after) = rest.split_at(key as usize + value as usize);
+            *rest = after;
+            Some(label.split_at(key as usize))
+        })
     }
 }
 
 impl<'de> Deserialize<'de> for Labels {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let labels = BTreeMap::<String, Text>::deserialize(input)?;
-        Ok(Self(labels.into_iter().map(|(key, value)| (key.into(), value.0.into())).collect()))
+        let length = |text: &str| u32::try_from(text.len()).map_err(serde::de::Error::custom);
+        let lengths = labels.iter().map(|(key, value)| Ok((length(key)?, length(&value.0)?)));
+        let words: Vec<&str> = labels.iter().flat_map(|(key, value)| [key.as_str(), &value.0]).collect();
+        Ok(Self { text: words.concat().into(), lengths: lengths.collect::<Result<_, D::Error>>()? })
     }
 }
 
@@ -208,5 +219,17 @@ fn is_true<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
 impl Condition {
     pub fn find<'a>(conditions: &'a [Self], kind: &str) -> Option<&'a Self> {
         conditions.iter().find(|condition| condition.kind == kind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_come_back_as_they_were_given() {
+        let labels: Labels = serde_json::from_str(r#"{"app": "né", "": "", "ap": "p", "empty": "", "n": 1}"#).unwrap();
+        assert_eq!(Vec::from_iter(labels.iter()), [("", ""), ("ap", "p"), ("app", "né"), ("empty", ""), ("n", "1")]);
+        assert_eq!(["app", "empty", "a"].map(|key| labels.get(key)), [Some("né"), Some(""), None]);
     }
 }

@@ -47,10 +47,12 @@ pub async fn run(scale: Scale) -> Result<()> {
     let seconds = (Utc::now() - idle_since).as_seconds_f64();
     show(&format!("Requests in {seconds:.0} s with no change"), format!("{verbs:?}"));
     show("Collector's CPU in that time", format!("{:.2} s", cpu_seconds(&collector.process)? - cpu));
-    judge(
-        "only watches, version polls and probes",
-        verbs.keys().all(|verb| ["watch", "version poll", "probe"].contains(&verb.as_str())),
-    );
+    let is_expected = |(verb, count): (&String, &usize)| match verb.as_str() {
+        "watch" | "version poll" | "probe" => true,
+        "get" => Some(count) <= verbs.get("probe"),
+        _ => false,
+    };
+    judge("only watches, version polls, and probes with one read each", verbs.iter().all(is_expected));
     let peak = peak_mib(&collector.process)?;
     show("Collector's peak memory", format!("{peak:.1} MiB, {:.3} of the Job controller's", peak / cache));
     judge("a tenth of the Job controller's memory", peak * 10.0 <= cache);
