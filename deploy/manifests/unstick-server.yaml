@@ -84,7 +84,7 @@ spec:
             limits:
               memory: 1Gi
             requests:
-              cpu: 100m
+              cpu: 200m
               memory: 256Mi
           env:
             - name: DATABASE_URL_FILE

@@ -35,6 +35,7 @@ image:
   tag: ""
   pullPolicy: IfNotPresent
 
+# For up to about 75,000 Pods, with room for a storm. docs/performance.md has the measurements.
 resources:
   requests:
     cpu: 20m

@@ -28,9 +28,10 @@ image:
   tag: ""
   pullPolicy: IfNotPresent
 
+# For 5,000 clusters on two replicas. docs/performance.md has the measurements.
 resources:
   requests:
-    cpu: 100m
+    cpu: 200m
     memory: 256Mi
   limits:
     memory: 1Gi

@@ -20,7 +20,7 @@ use crate::{kubelet, stage};
 
 const NAMESPACE: &str = "storm";
 const PODS_PER_JOB: usize = 10;
-/// The chart's limits.
+/// The limit in the collector's chart, which is below the server's.
 const MOST_MIB: f64 = 512.0;
 
 pub async fn run(scale: Scale) -> Result<()> {
