@@ -45,12 +45,17 @@ impl Client {
             .connect_timeout(Duration::from_secs(15))
             .read_timeout(Duration::from_secs(60))
             .build()?;
-        Ok(Self {
+        Ok(Self::over(http, server_url, token))
+    }
+
+    /// With connections of the caller's choosing.
+    pub fn over(http: reqwest::Client, server_url: &str, token: &str) -> Self {
+        Self {
             http,
             base: format!("{}/api/v1", server_url.trim_end_matches('/')),
             token: token.into(),
             is_strict: false,
-        })
+        }
     }
 
     /// Whether a filter by a cluster, a label or a version that the server does not know is an error.

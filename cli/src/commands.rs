@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use unstick_process::tls;
 
 use crate::{api_groups, check, client, examples, explain, fleet, known_issues, mcp, output, policy, scan, wait};
 
@@ -80,6 +81,9 @@ fn diagnose(error: &anyhow::Error) -> (u8, Option<&'static str>) {
         }
         Some(client::Error::Refused(problem)) if problem.status == 403 => {
             (3, Some("See who you are with: unstick whoami"))
+        }
+        Some(client::Error::Transport(_)) if tls::is_ca_as_server(&format!("{error:#}")) => {
+            (2, Some(tls::CA_AS_SERVER))
         }
         Some(client::Error::Transport(_)) => {
             (2, Some("Check the server's URL and your connection. To change it: unstick login URL"))

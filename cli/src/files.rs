@@ -24,8 +24,9 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use unstick_cluster::scan::Snapshot;
-use unstick_core::criteria::Scope;
+use unstick_cluster::scan::{Report, Snapshot};
+use unstick_core::catalogue::Catalogue;
+use unstick_core::criteria::{Criteria, Scope};
 use unstick_core::time::Time;
 
 pub use self::clock::TimeSource;
@@ -73,6 +74,13 @@ pub fn read(paths: &[PathBuf], scope: &Scope, sought: Option<&str>, now: Option<
         })
     })?;
     haul.into_dump(now)
+}
+
+/// For fuzzing, which has no time to start a program for each file.
+pub fn judge_file(path: PathBuf, catalogue: &Catalogue) -> Result<Report> {
+    let criteria = Criteria::default();
+    let dump = read(&[path], &criteria.scope, None, None, Census::default())?;
+    Ok(dump.snapshot.report(&criteria, catalogue, dump.now))
 }
 
 #[cfg(test)]

@@ -20,3 +20,5 @@ mod target;
 mod wait;
 
 pub use commands::run;
+#[doc(hidden)]
+pub use files::judge_file;

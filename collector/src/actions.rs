@@ -1,25 +1,28 @@
 //! Waits for the server's signal, claims targets, and reports what came of each.
 
-use std::cell::RefCell;
 use std::convert::Infallible;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Mutex, Notify, RwLock};
-use tokio::time::{Instant, sleep};
+use tokio::sync::{Notify, RwLock, mpsc};
+use tokio::time::{Instant, sleep, timeout};
 use unstick_cluster::Tracker;
-use unstick_core::protocol::{ActionTarget, TargetResult, WriteResult};
+use unstick_core::protocol::{Action, ActionTarget, TargetResult, WriteResult};
 use unstick_core::remedy::Remedy;
 use uuid::Uuid;
 
 use crate::execute::{Executor, Postponed};
 use crate::lease::Lease;
 use crate::link::{Error, Link, with_retries};
+use crate::link_health::LinkHealth;
 use crate::metrics::METRICS;
 
 const PAUSE: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_secs(10);
+/// The results of this long share a report.
+const GATHER: Duration = Duration::from_millis(150);
 /// Half of an action. They overlap only if the write rate is above what one achieves.
 const AT_ONCE: usize = 5;
 
@@ -29,17 +32,25 @@ pub async fn run(
     tracker: &Tracker,
     executor: Executor<'_>,
     writing: &RwLock<()>,
+    health: &LinkHealth,
 ) -> Result<Infallible, Error> {
     let work = Notify::new();
+    let hear = |is_work| {
+        health.note_stream_heard();
+        if is_work {
+            work.notify_one();
+        }
+    };
     let listen = async {
         loop {
-            with_retries(|| link.listen(session, || work.notify_one())).await?;
+            with_retries(|| link.listen(session, hear)).await?;
             sleep(PAUSE).await;
         }
     };
     let act = async {
         loop {
-            work.notified().await;
+            // Some proxies hold a stream back until it ends.
+            while timeout(POLL, work.notified()).await.is_err() && !health.status().is_stream_silent {}
             while take_action(link, session, tracker, &executor, writing).await? {}
         }
     };
@@ -67,27 +78,8 @@ async fn take_action(
     };
     let (asked_at, action) = with_retries(claim).await?;
     let lease = &Lease::of(&action, asked_at);
-    let (unreported, reporting) = (RefCell::new(Vec::new()), Mutex::new(()));
-    let write = async |target| {
-        let _writing = writing.read().await;
-        let result = attempt(executor, target, Some(lease)).await?;
-        unreported.borrow_mut().extend(result);
-        // The server takes a cluster's reports in turn, so the results that gather during one share the next.
-        let _turn = reporting.lock().await;
-        match unreported.take() {
-            results if results.is_empty() => Ok(()),
-            results => with_retries(|| link.report(action.id, &results)).await,
-        }
-    };
-    // Different remedies may bear on each other's guards, so they never overlap.
-    let write_all = async {
-        for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {
-            stream::iter(alike).map(Ok).try_for_each_concurrent(AT_ONCE, write).await?;
-        }
-        Ok::<_, Error>(())
-    };
     tokio::select! {
-        written = write_all => written?,
+        written = write_all(link, executor, &action, lease, writing) => written?,
         never = lease.keep(link, session) => match never {},
     }
     let dry_runs = stream::iter(&action.previews).map(|target| attempt(executor, target, None)).buffered(AT_ONCE);
@@ -96,6 +88,46 @@ async fn take_action(
         with_retries(|| link.report_dry_runs(&dry_runs)).await?;
     }
     Ok(!action.targets.is_empty() || !action.previews.is_empty())
+}
+
+async fn write_all(
+    link: &Link,
+    executor: &Executor<'_>,
+    action: &Action,
+    lease: &Lease,
+    writing: &RwLock<()>,
+) -> Result<(), Error> {
+    let report = async |results: &[TargetResult]| with_retries(|| link.report(action.id, results)).await;
+    let (succeeded, mut unreported) = mpsc::unbounded_channel();
+    let write = async move {
+        let write = async |target| {
+            let writing = writing.read().await;
+            match attempt(executor, target, Some(lease)).await? {
+                // It may halt the plan, so no other target takes its place first.
+                Some(result) if result.result == WriteResult::Failed => report(&[result]).await?,
+                Some(result) => drop(succeeded.send((result, writing))),
+                None => {}
+            }
+            Ok(())
+        };
+        // Different remedies may bear on each other's guards, so they never overlap.
+        for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {
+            stream::iter(alike).map(Ok).try_for_each_concurrent(AT_ONCE, write).await?;
+        }
+        Ok::<_, Error>(())
+    };
+    let report_together = async {
+        let mut gathered = Vec::new();
+        while unreported.recv_many(&mut gathered, usize::MAX).await > 0 {
+            let more = async { while unreported.recv_many(&mut gathered, usize::MAX).await > 0 {} };
+            drop(timeout(GATHER, more).await);
+            let (results, _writing): (Vec<_>, Vec<_>) = gathered.drain(..).unzip();
+            report(&results).await?;
+        }
+        Ok(())
+    };
+    let (written, reported) = tokio::join!(write, report_together);
+    written.and(reported)
 }
 
 /// `None` leaves the target to be offered again.

@@ -3,23 +3,38 @@
 use serde_json::value::{RawValue, to_raw_value};
 use unstick_core::protocol::{MAX_BATCH_OBSERVATIONS, Observation, PROXY_SAFE_BYTES};
 
-pub fn into_batches(observations: Vec<Observation>) -> Vec<Vec<Box<RawValue>>> {
-    let mut batches: Vec<Vec<_>> = Vec::new();
-    let mut bytes = 0;
-    for value in observations.into_iter().filter_map(fitted) {
+#[derive(Default)]
+pub struct Packed {
+    /// Each observation after the UID of its object.
+    pub batches: Vec<Vec<(String, Box<RawValue>)>>,
+    /// The UIDs of those that fit in none.
+    pub too_large: Vec<String>,
+}
+
+pub fn into_batches(observations: Vec<Observation>) -> Packed {
+    let (mut packed, mut bytes) = (Packed::default(), 0);
+    for observation in observations {
+        let uid = match &observation {
+            Observation::Stuck { finding } => finding.object.uid.clone(),
+            Observation::Cleared { uid } => uid.clone(),
+        };
+        let Some(value) = fitted(observation) else {
+            packed.too_large.push(uid);
+            continue;
+        };
         let size = value.get().len();
-        match batches.last_mut() {
+        match packed.batches.last_mut() {
             Some(batch) if batch.len() < MAX_BATCH_OBSERVATIONS && bytes + size <= PROXY_SAFE_BYTES => {
-                batch.push(value);
+                batch.push((uid, value));
                 bytes += size;
             }
             _ => {
-                batches.push(vec![value]);
+                packed.batches.push(vec![(uid, value)]);
                 bytes = size;
             }
         }
     }
-    batches
+    packed
 }
 
 /// A finding that is too large names fewer of the objects that wait on it, and never holds up the rest.
@@ -29,7 +44,6 @@ fn fitted(mut observation: Observation) -> Option<Box<RawValue>> {
         let size = value.get().len();
         match &mut observation {
             Observation::Stuck { finding } if size > PROXY_SAFE_BYTES && finding.waiting.is_empty() => {
-                tracing::error!("the finding on {} is too large to report", finding.object);
                 return None;
             }
             Observation::Stuck { finding } if size > PROXY_SAFE_BYTES => {

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 use unstick_cluster::Tracker;
-use unstick_core::protocol::{CollectorStatus, Heartbeat};
+use unstick_core::protocol::{CollectorStatus, Heartbeat, LinkStatus};
 use uuid::Uuid;
 
 use crate::link::{Error, Link, with_retries};
+use crate::link_health::LinkHealth;
 use crate::metrics::METRICS;
 
 const STATUS_POLL: Duration = Duration::from_millis(500);
@@ -25,6 +26,7 @@ pub struct Heartbeats {
     pub tracker: Option<Arc<Tracker>>,
     /// The last batch that the server has acknowledged.
     pub last_batch: Arc<AtomicI64>,
+    pub health: Arc<LinkHealth>,
 }
 
 impl Heartbeats {
@@ -44,20 +46,22 @@ impl Heartbeats {
         loop {
             let sent = with_retries(|| self.send(&link)).await?;
             let next = Instant::now() + period;
-            while Instant::now() < next && self.status() == sent {
+            while Instant::now() < next && (self.status(), self.health.status()) == sent {
                 sleep(STATUS_POLL).await;
             }
         }
     }
 
-    pub async fn send(&self, link: &Link) -> Result<CollectorStatus, Error> {
+    pub async fn send(&self, link: &Link) -> Result<(CollectorStatus, LinkStatus), Error> {
         let counts = self.tracker.as_deref().map(Tracker::counts).unwrap_or_default();
         let heartbeat =
             Heartbeat { last_batch: self.last_batch.load(Ordering::Relaxed), status: self.status(), counts };
         METRICS.observing.set(heartbeat.status.observing.into());
         METRICS.blind_spots.set(heartbeat.status.blind_spots.len() as i64);
-        let sent = link.heartbeat(self.session, &heartbeat).await;
+        let request = heartbeat.with_link(self.health.status());
+        METRICS.refused_findings.set(request.link.refused_findings.into());
+        let sent = link.heartbeat(self.session, &request).await;
         METRICS.connected.set(sent.is_ok().into());
-        sent.map(|()| heartbeat.status)
+        sent.map(|()| (request.heartbeat.status, request.link))
     }
 }

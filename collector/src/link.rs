@@ -8,15 +8,18 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use unstick_core::api::{CLIENT_KEEP_ALIVE, Page, Problem};
+use unstick_core::api::{Page, Problem};
 use unstick_core::protocol::{
-    self, Action, Batch, BatchReceipt, Credential, Enrolment, Heartbeat, LeaseRenewal, OpenFinding, RetentionOrder,
-    RetentionReport, RiskReport, SessionRequest, TargetResult, WriteIntent, WritePermit,
+    self, Action, Batch, BatchReceipt, Credential, Enrolment, HeartbeatRequest, LeaseRenewal, OpenFinding,
+    RetentionOrder, RetentionReport, RiskReport, SessionRequest, TargetResult, WriteIntent, WritePermit,
 };
+use unstick_process::tls;
 use url::Url;
 use uuid::Uuid;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// Only the stream stays open between calls, since each connection costs the server a file and memory.
+const IDLE: Duration = Duration::from_secs(1);
 /// The server writes to an idle stream every 15 s.
 const SILENT_STREAM: Duration = Duration::from_secs(45);
 
@@ -40,7 +43,8 @@ pub enum Error {
 
 impl From<reqwest::Error> for Error {
     fn from(error: reqwest::Error) -> Self {
-        Self::Unavailable(format!("{:#}", anyhow::Error::from(error.without_url())))
+        let causes = format!("{:#}", anyhow::Error::from(error.without_url()));
+        Self::Unavailable(if tls::is_ca_as_server(&causes) { tls::CA_AS_SERVER.to_owned() } else { causes })
     }
 }
 
@@ -71,12 +75,12 @@ pub struct Link {
 impl Link {
     pub fn new(server: &Url) -> reqwest::Result<Self> {
         let base = format!("{}/api/v1/collector", server.as_str().trim_end_matches('/'));
-        Ok(Self { client: client()?, base, token: Arc::default() })
+        Ok(Self { client: client(usize::MAX)?, base, token: Arc::default() })
     }
 
     /// For another thread. It shares the token and no connection, since a connection runs on the thread that opened it.
     pub fn apart(&self) -> reqwest::Result<Self> {
-        Ok(Self { client: client()?, base: self.base.clone(), token: self.token.clone() })
+        Ok(Self { client: client(0)?, base: self.base.clone(), token: self.token.clone() })
     }
 
     pub fn use_token(&self, token: &str) {
@@ -121,7 +125,7 @@ impl Link {
         fetch(self.call(Method::POST, &format!("sessions/{session}/batches")).json(batch)).await
     }
 
-    pub async fn heartbeat(&self, session: Uuid, heartbeat: &Heartbeat) -> Result<(), Error> {
+    pub async fn heartbeat(&self, session: Uuid, heartbeat: &HeartbeatRequest) -> Result<(), Error> {
         send(self.call(Method::POST, &format!("sessions/{session}/heartbeats")).json(heartbeat)).await.map(drop)
     }
 
@@ -158,15 +162,13 @@ impl Link {
         send(self.call(Method::POST, &format!("sessions/{session}/risks")).json(report)).await.map(drop)
     }
 
-    /// Calls `on_work` each time the server says that work waits, until the stream ends.
-    pub async fn listen(&self, session: Uuid, on_work: impl Fn()) -> Result<(), Error> {
+    /// Calls `hear` for all that comes, with whether it says that work waits, until the stream ends.
+    pub async fn listen(&self, session: Uuid, hear: impl Fn(bool)) -> Result<(), Error> {
         let mut stream = send(self.request(Method::GET, &format!("sessions/{session}/signals"))).await?;
         // Some proxies cut every stream after a while, so a break is no sign of an outage.
         while let Ok(Some(chunk)) = stream.chunk().await {
             // Keep-alives are a colon and blank lines. Anything else is a signal, or part of one.
-            if chunk.iter().any(u8::is_ascii_alphabetic) {
-                on_work();
-            }
+            hear(chunk.iter().any(u8::is_ascii_alphabetic));
         }
         Ok(())
     }
@@ -183,13 +185,14 @@ impl Link {
     }
 }
 
-fn client() -> reqwest::Result<reqwest::Client> {
+fn client(most_idle: usize) -> reqwest::Result<reqwest::Client> {
     reqwest::Client::builder()
         .user_agent(concat!("unstick-collector/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(10))
         .read_timeout(SILENT_STREAM)
-        .pool_idle_timeout(CLIENT_KEEP_ALIVE)
+        .pool_idle_timeout(IDLE)
+        .pool_max_idle_per_host(most_idle)
         .build()
 }
 

@@ -9,6 +9,7 @@ mod heartbeat;
 mod identity;
 mod lease;
 mod link;
+mod link_health;
 mod metrics;
 mod retention;
 mod risks;

@@ -12,6 +12,7 @@ pub struct Metrics {
     pub standing_by: IntGauge,
     pub observing: IntGauge,
     pub blind_spots: IntGauge,
+    pub refused_findings: IntGauge,
     pub observations: IntCounter,
     pub targets: IntCounterVec,
 }
@@ -24,6 +25,10 @@ pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
         standing_by: gauge("unstick_collector_standing_by", "1 while another collector holds the session."),
         observing: gauge("unstick_collector_observing", "1 while its lists of Pods and Jobs are current."),
         blind_spots: gauge("unstick_collector_blind_spots", "Kinds and objects that it cannot read."),
+        refused_findings: gauge(
+            "unstick_collector_refused_findings",
+            "Stuck objects whose report the server did not store.",
+        ),
         observations: register(IntCounter::new("unstick_collector_observations_total", "Observations delivered.")),
         targets: register(IntCounterVec::new(targets, &["remedy", "result"])),
     }

@@ -15,11 +15,12 @@ use unstick_cluster::{Reader, Tracker};
 use unstick_core::protocol::{Batch, CollectorStatus, MAX_BATCH_OBSERVATIONS, OpenSession};
 use uuid::Uuid;
 
-use crate::batches::into_batches;
+use crate::batches::{Packed, into_batches};
 use crate::credential::Keeper;
 use crate::execute::Executor;
 use crate::heartbeat::Heartbeats;
 use crate::link::{Error, Link, with_retries};
+use crate::link_health::LinkHealth;
 use crate::metrics::METRICS;
 use crate::settings::{Access, Settings};
 use crate::{actions, retention, risks};
@@ -53,6 +54,7 @@ struct Collector<'a> {
     tracker: Option<Arc<Tracker>>,
     session: Option<Uuid>,
     last_batch: Arc<AtomicI64>,
+    health: Arc<LinkHealth>,
 }
 
 pub async fn run(
@@ -86,6 +88,7 @@ pub async fn run(
         tracker: None,
         session: None,
         last_batch: Arc::default(),
+        health: Arc::default(),
     };
     let stop = async {
         shutdown.await;
@@ -155,6 +158,7 @@ impl Collector<'_> {
         METRICS.standing_by.set(0);
         self.session = Some(session);
         self.last_batch = Arc::default();
+        self.health = Arc::default();
 
         let Settings { criteria, permissions, .. } = self.settings;
         let open = with_retries(|| self.link.open_findings()).await?;
@@ -175,11 +179,13 @@ impl Collector<'_> {
         let send = self.heartbeats(session).send_every(self.settings.heartbeat, self.vitals_link.clone());
         heartbeats.spawn_on(send, self.vitals);
         tracker.adopt(open);
+        self.health.note_stream_heard();
         let executor = Executor::new(self.settings, self.reader, tracker, self.link, session);
         tokio::select! {
             ended = self.send_observations(session, tracker) => ended,
             Some(ended) = heartbeats.join_next() => ended.expect("a panic must end the collector"),
-            ended = actions::run(self.link, session, tracker, executor, self.writing) => ended,
+            ended = actions::run(self.link, session, tracker, executor, self.writing, &self.health) => ended,
+            never = self.health.offer_again(tracker, self.settings.heartbeat) => match never {},
             ended = retention::run(self.link, session, tracker, self.settings) => ended,
             ended = risks::run(self.link, session, tracker) => ended,
             ended = self.rotate_credentials(session) => ended,
@@ -219,13 +225,19 @@ impl Collector<'_> {
             let observations = tracker.next_observations(MAX_BATCH_OBSERVATIONS).await;
             let has_caught_up = observations.len() < MAX_BATCH_OBSERVATIONS;
             let next = Instant::now() + GATHER;
-            for observations in into_batches(observations) {
+            let Packed { batches, too_large } = into_batches(observations);
+            too_large.into_iter().for_each(|uid| self.health.note_refused(uid, "it is too large to send"));
+            for batch in batches {
+                let (uids, observations): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
                 let batch = Batch { number: self.last_batch.load(Ordering::Relaxed) + 1, observations };
                 let receipt = with_retries(|| self.link.batch(session, &batch)).await?;
                 self.last_batch.store(batch.number, Ordering::Relaxed);
                 METRICS.observations.inc_by(batch.observations.len() as u64);
-                for refused in receipt.refused {
-                    tracing::warn!("the server refused an observation: {}", refused.reason);
+                for (index, uid) in uids.into_iter().enumerate() {
+                    match receipt.refused.iter().find(|refused| refused.index == index) {
+                        Some(refused) => self.health.note_refused(uid, &refused.reason),
+                        None => self.health.note_stored(&uid),
+                    }
                 }
             }
             if has_caught_up {
@@ -248,6 +260,12 @@ impl Collector<'_> {
             retention_min_age: self.settings.retention_min_age,
             ..CollectorStatus::default()
         };
-        Heartbeats { session, own, tracker: self.tracker.clone(), last_batch: self.last_batch.clone() }
+        Heartbeats {
+            session,
+            own,
+            tracker: self.tracker.clone(),
+            last_batch: self.last_batch.clone(),
+            health: self.health.clone(),
+        }
     }
 }

@@ -13,6 +13,7 @@ tests:
       - {series: 'unstick_undelivered_notices{state="waiting"}', values: 1x10 0x48 1x60}
       - {series: 'unstick_clusters{state="live"}', values: 9x120}
       - {series: 'unstick_clusters{state="stale"}', values: 1x5 0x53 1x60}
+      - {series: 'unstick_truncated_findings', values: 9x5 0x53 9x60}
       - {series: 'unstick_collector_connected', values: 1x29 0x90}
       - {series: 'unstick_collector_observing', values: 1x29 0x90}
       - {series: 'unstick_collector_standing_by', values: 0x29 1x29 0x60}
@@ -30,4 +31,5 @@ tests:
           - {labels: '{alertname="UnstickRemediationHalted"}', value: 1}
           - {labels: '{alertname="UnstickNoticesUndelivered"}', value: 1}
           - {labels: '{alertname="UnstickClustersUnwatched"}', value: 1}
+          - {labels: '{alertname="UnstickFindingsTruncated"}', value: 1}
           - {labels: '{alertname="UnstickCollectorNotWorking"}', value: 1}

@@ -24,7 +24,7 @@ groups:
         expr: max(unstick_freezes{by="server"}) > 0
         labels: {severity: warning}
         annotations:
-          summary: The database was restored or failed over. No remedy runs until an approver lifts the freeze.
+          summary: The database was restored, or may have lost commits. No remedy runs until an approver lifts the freeze.
       - alert: UnstickRemediationHalted
         expr: max(unstick_remediations{state="halted"}) > 0
         labels: {severity: warning}
@@ -42,6 +42,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Some clusters are {{ $labels.state }}. See unstick clusters.
+      - alert: UnstickFindingsTruncated
+        expr: max(unstick_truncated_findings) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Some stuck objects are in no list, since a cluster is over its limit. See unstick clusters.
       - alert: UnstickCollectorNotWorking
         expr: unstick_collector_connected * unstick_collector_observing + unstick_collector_standing_by == 0
         for: 15m

@@ -1,5 +1,6 @@
 //! Measures release builds, each beside its baseline. lab/README.md gives the method.
 
+mod alerts;
 mod cluster;
 mod custom_resources;
 mod files;
@@ -36,10 +37,12 @@ pub enum Part {
     Files,
     /// Observations a second
     Ingest,
-    /// 5,000 collectors for ten minutes
+    /// 20,000 collectors for ten minutes, beside the release with 5,000
     Fleet,
-    /// Queries over 10 million findings
+    /// Queries over 10 million findings, beside the release
     History,
+    /// The load of alerting with 50,000 open incidents, beside 500
+    Alerts,
     /// 50,000 Pods behind one webhook
     Storm,
     /// One remedy on 1,000 Pods
@@ -88,11 +91,17 @@ pub async fn run(parts: &[Part], is_small: bool, against: Option<&str>) -> Resul
             Part::Ingest => ingest::run(scale).await?,
             Part::Fleet => fleet::run(scale).await?,
             Part::History => history::run(scale).await?,
+            Part::Alerts => alerts::run(scale).await?,
             Part::Storm => storm::run(scale).await?,
             Part::Remediation => remediation::run(scale).await?,
         }
     }
     Ok(())
+}
+
+/// What some parts are measured beside.
+async fn released() -> Result<Programs> {
+    Programs::of_commit(crate::skew::RELEASE, "release").await
 }
 
 /// In another process, since each uses one set of programs.

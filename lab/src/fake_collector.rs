@@ -32,18 +32,21 @@ impl FakeCollector {
     }
 
     pub async fn open_in(server: &Server, token: &str, cluster_uid: Option<Uuid>) -> client::Result<Self> {
-        let client = Client::new(&server.url, token)?;
-        let mut collector = Self {
+        let mut collector = Self { cluster_uid, ..Self::with_no_session(Client::new(&server.url, token)?) };
+        collector.reopen().await.map(|()| collector)
+    }
+
+    pub fn with_no_session(client: Client) -> Self {
+        Self {
             client,
             session: Uuid::nil(),
             instance: Uuid::new_v4(),
-            cluster_uid,
+            cluster_uid: None,
             version: "v1.22.4",
             heartbeat_seconds: 600,
             batches: 0,
             rules_edition: 0,
-        };
-        collector.reopen().await.map(|()| collector)
+        }
     }
 
     pub async fn reopen(&mut self) -> client::Result<()> {

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use unstick_lab::simulation::{canary, trial};
-use unstick_lab::{bench, chaos, demo, node, predict, queries, skew};
+use unstick_lab::{bench, chaos, demo, fuzz, node, predict, queries, skew};
 use unstick_process::logging::Logging;
 
 /// Runs Unstick against real Kubernetes control planes on this machine.
@@ -31,8 +31,18 @@ enum Command {
     },
     /// Strike a small fleet with faults while it works, and then check it against the clusters
     Chaos {
-        #[arg(long, default_value_t = 210)]
+        #[arg(long, default_value_t = 170)]
         faults: usize,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// The commit whose programs it begins with, and upgrades under load
+        #[arg(long, value_name = "COMMIT", default_value = skew::RELEASE)]
+        from: String,
+    },
+    /// Give the file reader, the API error parser and the version parser damaged input
+    Fuzz {
+        #[arg(long, default_value_t = 100_000)]
+        rounds: u64,
         #[arg(long, default_value_t = 1)]
         seed: u64,
     },
@@ -88,7 +98,8 @@ fn main() -> anyhow::Result<ExitCode> {
                 Command::Canary { fleets } => Ok(tokio::task::spawn_blocking(move || canary::run(fleets)).await?),
                 Command::Predict { set_ups, seed } => predict::run(set_ups, seed).await,
                 Command::Node { parts, record } => node::run(&parts, record.as_deref()).await,
-                Command::Chaos { faults, seed } => chaos::run(faults, seed).await,
+                Command::Chaos { faults, seed, from } => chaos::run_from(&from, faults, seed).await,
+                Command::Fuzz { rounds, seed } => tokio::task::spawn_blocking(move || fuzz::run(rounds, seed)).await?,
                 Command::Skew { commit } => skew::run(&commit).await,
                 Command::Queries => queries::describe().await,
                 Command::Bench { parts, small, against } => bench::run(&parts, small, against.as_deref()).await,

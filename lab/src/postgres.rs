@@ -13,9 +13,10 @@ use tokio::sync::OnceCell;
 use unstick_postgres::{Embedded, ProgramSource};
 
 use crate::control_plane::cache;
+use crate::disk::Disk;
 use crate::pki::Pki;
 use crate::process::run;
-use crate::product::Server;
+use crate::product::{Programs, Server, Settings};
 use crate::wait::until_true;
 
 pub const PASSWORD: &str = "MARKER";
@@ -25,6 +26,8 @@ pub struct Postgres {
     programs: PathBuf,
     /// Of the database `fleet`, as its owner, who is no superuser.
     pub url: Url,
+    /// Where that database is, if not with the rest.
+    pub disk: Option<Disk>,
 }
 
 impl Postgres {
@@ -34,9 +37,24 @@ impl Postgres {
         let programs = sqlx::query_scalar::<_, String>("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
         let programs = programs.fetch_one(&mut PgConnection::connect(url.as_str()).await?).await?.into();
         url = format!("postgres://fleet:{PASSWORD}@{}/fleet", address(&url)).parse()?;
-        let postgres = Self { host, programs, url };
+        let postgres = Self { host, programs, url, disk: None };
         postgres.run_sql(&format!("CREATE ROLE fleet LOGIN PASSWORD '{PASSWORD}'")).await?;
-        postgres.run_sql("CREATE DATABASE fleet OWNER fleet").await.map(|()| postgres)
+        postgres.make_database().await.map(|()| postgres)
+    }
+
+    pub async fn start_on_small_disk() -> Result<Self> {
+        let mut postgres = Self::start().await?;
+        let disk = Disk::mount(&postgres.data("")).await?;
+        postgres.run_sql(&format!("CREATE TABLESPACE small LOCATION '{}'", disk.path)).await?;
+        postgres.disk = Some(disk);
+        postgres.make_database().await.map(|()| postgres)
+    }
+
+    /// An empty one, in place of any that was there.
+    async fn make_database(&self) -> Result<()> {
+        self.run_sql("DROP DATABASE IF EXISTS fleet WITH (FORCE)").await?;
+        let place = if self.disk.is_some() { "small" } else { "DEFAULT" };
+        self.run_sql(&format!("CREATE DATABASE fleet OWNER fleet TABLESPACE {place}")).await
     }
 
     /// With the memory that a production one would have. Durability is as by default.
@@ -48,7 +66,11 @@ impl Postgres {
     }
 
     pub async fn start_server(&self) -> Result<Server> {
-        Server::start(&[("DATABASE_URL", self.url.as_str())]).await
+        self.start_server_from(Programs::get().await?, &[]).await
+    }
+
+    pub async fn start_server_from(&self, programs: &Programs, settings: Settings<'_>) -> Result<Server> {
+        Server::start_from(programs, &[&[("DATABASE_URL", self.url.as_str())], settings].concat()).await
     }
 
     pub async fn connect(&self) -> Result<PgConnection> {
@@ -74,13 +96,43 @@ impl Postgres {
         Ok(sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.map(drop)?)
     }
 
+    /// As Aurora does, unless `wal_level` is logical.
+    pub async fn hide_timeline(&self) -> Result<()> {
+        let mut url: Url = self.host.database_url()?.parse()?;
+        url.set_path("fleet");
+        let revoke = sqlx::raw_sql("REVOKE EXECUTE ON FUNCTION pg_current_wal_lsn FROM PUBLIC");
+        Ok(revoke.execute(&mut PgConnection::connect(url.as_str()).await?).await.map(drop)?)
+    }
+
+    /// Copies its files, as a disk snapshot or a standby that falls behind would have them.
+    pub async fn take_snapshot(&self) -> Result<()> {
+        let (mut copy, snapshot) = (self.command("pg_basebackup"), self.data("").with_file_name("snapshot"));
+        copy.args(["--checkpoint=fast", "--no-sync", "--dbname", &self.host.database_url()?, "--pgdata"]);
+        run(copy.arg(&snapshot)).await?;
+        run(Command::new("chown").arg("-R").arg("--reference").arg(self.data("")).arg(snapshot)).await.map(drop)
+    }
+
+    /// It comes back with the snapshot's files, as a standby or on the same timeline.
+    pub async fn return_to_snapshot(&self, as_standby: bool) -> Result<()> {
+        let (killed, data) = (self.postmaster()?, self.data("").with_file_name("data"));
+        std::fs::rename(&data, data.with_file_name(format!("lost-{killed}")))?;
+        std::fs::rename(data.with_file_name("snapshot"), &data)?;
+        if as_standby {
+            self.write("standby.signal", "")?;
+        }
+        self.kill_process(killed).await
+    }
+
     pub fn postmaster(&self) -> Result<i32> {
         Ok(std::fs::read_to_string(self.data("postmaster.pid"))?.lines().next().context("no pid")?.parse()?)
     }
 
     /// Returns once its host has started it again.
     pub async fn kill(&self) -> Result<()> {
-        let killed = self.postmaster()?;
+        self.kill_process(self.postmaster()?).await
+    }
+
+    async fn kill_process(&self, killed: i32) -> Result<()> {
         kill(Pid::from_raw(killed), Signal::SIGKILL)?;
         until_true("Postgres runs again", async || {
             Ok(self.postmaster()? != killed && self.run_sql("SELECT").await.is_ok())
@@ -119,8 +171,7 @@ impl Postgres {
 
     /// With the manual's command, into an empty database.
     pub async fn restore(&self, backup: &Path) -> Result<()> {
-        self.run_sql("DROP DATABASE fleet WITH (FORCE)").await?;
-        self.run_sql("CREATE DATABASE fleet OWNER fleet").await?;
+        self.make_database().await?;
         let mut restore = self.command("pg_restore");
         run(restore.args(["--single-transaction", "--no-owner", "--dbname", self.url.as_str()]).arg(backup))
             .await

@@ -98,6 +98,13 @@ pub fn isolated(program: &Path) -> Command {
     command
 }
 
+/// Another program, with the same environment.
+pub fn with_program(command: &Command, program: &Path) -> Command {
+    let mut other = isolated(program);
+    other.envs(command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    other
+}
+
 pub fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     // Some build scripts watch the variables that the outer cargo has set, and would run again.
@@ -138,8 +145,7 @@ impl Server {
 
     /// Another server on this one's database, with its settings.
     pub async fn replica(&self) -> Result<Self> {
-        let mut command = Programs::get().await?.command("unstick-server");
-        command.envs(self.command.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut command = with_program(&self.command, self.command.as_std().get_program().as_ref());
         if let Ok(url) = self.database_url() {
             command.env("DATABASE_URL", url);
         }
@@ -165,6 +171,13 @@ impl Server {
         self.command.envs(settings.iter().copied());
         self.process = Self::launch(&mut self.command, &self.folder, &self.admin).await?;
         Ok(())
+    }
+
+    /// Stops it, and starts this checkout's in its place.
+    pub async fn upgrade(&mut self) -> Result<()> {
+        self.process.end_with(Signal::SIGTERM);
+        self.command = with_program(&self.command, Programs::get().await?.path("unstick-server"));
+        self.start_again(&[]).await
     }
 
     async fn launch(command: &mut Command, folder: &Scratch, admin: &Client) -> Result<Process> {
@@ -273,6 +286,13 @@ impl Collector {
         let process =
             Process::spawn(command.envs(settings.iter().copied()), &folder.path("collector.log"), Signal::SIGTERM)?;
         Ok(Self { cluster: cluster.to_owned(), token: String::new(), process, command, folder })
+    }
+
+    /// Stops it, and starts this checkout's in its place.
+    pub async fn upgrade(&mut self) -> Result<()> {
+        self.process.end_with(Signal::SIGTERM);
+        self.command = with_program(&self.command, Programs::get().await?.path("unstick-collector"));
+        self.start_again(&[])
     }
 
     /// Starts it with these settings changed, after its process has been ended.

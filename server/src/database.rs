@@ -1,6 +1,8 @@
 //! The connection to Postgres, be it the operator's or the server's own.
 
+pub mod disk;
 pub mod error;
+pub mod groups;
 pub mod idempotency;
 pub mod list;
 mod pool;
@@ -82,8 +84,11 @@ async fn connect(options: &PgConnectOptions, setting: &str) -> Result<PgConnecti
     })
 }
 
-pub async fn is_writable(pool: &PgPool) -> sqlx::Result<bool> {
-    sqlx::query_scalar!(r#"SELECT current_setting('transaction_read_only') = 'off' AS "is_writable!""#)
-        .fetch_one(pool)
-        .await
+pub async fn why_not_writable(pool: &PgPool) -> sqlx::Result<Option<&'static str>> {
+    let is_read_only =
+        sqlx::query_scalar!(r#"SELECT current_setting('transaction_read_only') = 'on' AS "is_read_only!""#);
+    Ok(match is_read_only.fetch_one(pool).await? {
+        true => Some("the database is read-only"),
+        false => disk::is_full(pool).await?.then_some("the database's disk is full"),
+    })
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// The caller reads `detail`, so it must hold no secret.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{detail}")]
 pub struct Error {
     pub kind: ErrorKind,
@@ -20,6 +20,7 @@ pub enum ErrorKind {
     Malformed,
     /// It can be read, and a value in it is wrong.
     Invalid,
+    TooLarge,
     Unauthenticated,
     Forbidden,
     NotFound,

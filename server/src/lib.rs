@@ -12,6 +12,7 @@ mod configuration;
 mod database;
 mod delivery;
 mod digest;
+mod encryption;
 mod error;
 mod events;
 mod filters;

@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use prometheus::{HistogramVec, IntCounter, IntCounterVec, IntGaugeVec, histogram_opts, opts};
+use prometheus::{HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, histogram_opts, opts};
 use unstick_process::metrics::register;
 
 pub struct Metrics {
     pub requests: IntCounterVec,
     pub durations: HistogramVec,
     pub observations: IntCounter,
+    pub refused_observations: IntCounter,
+    pub truncated_findings: IntGauge,
     pub background_failures: IntCounterVec,
     pub clusters: IntGaugeVec,
     pub findings: IntGaugeVec,
@@ -27,6 +29,14 @@ pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
         requests: counter("unstick_http_requests_total", "Requests answered.", &["method", "route", "status"]),
         durations: register(HistogramVec::new(durations, &["route"])),
         observations: register(IntCounter::new("unstick_observations_total", "Observations stored.")),
+        refused_observations: register(IntCounter::new(
+            "unstick_refused_observations_total",
+            "Observations that were invalid or over a limit.",
+        )),
+        truncated_findings: register(IntGauge::new(
+            "unstick_truncated_findings",
+            "Stuck objects whose findings were refused.",
+        )),
         background_failures: counter("unstick_background_failures_total", "Failed runs of background work.", &["task"]),
         clusters: gauge("unstick_clusters", "Clusters, less simulated ones.", &["state"]),
         findings: gauge(

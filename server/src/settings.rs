@@ -1,12 +1,15 @@
 mod access;
 mod database;
+mod history;
 
 pub use access::{Access, Grant, SignOn};
 pub use database::DatabaseSettings;
+pub use history::HistorySettings;
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use secrecy::SecretString;
@@ -16,6 +19,8 @@ use unstick_core::cause::{Cause, Severity};
 use unstick_process::logging::{self, Logging};
 use unstick_process::metrics::METRICS_LISTEN;
 use unstick_process::settings::{self, Setting, Sources, address, duration_between};
+
+use crate::encryption::Keys;
 
 const LISTEN: Setting = Setting::new("UNSTICK_LISTEN", "an address and a port, such as [::]:8080").or("127.0.0.1:8080");
 const TLS_CERT: Setting = Setting::new("UNSTICK_TLS_CERT", "a PEM file with the certificate chain, to serve HTTPS");
@@ -38,8 +43,15 @@ const TOKEN_TTL: Setting =
     Setting::new("UNSTICK_TOKEN_TTL", "the longest life of a principal's token, such as 90d").or("90d");
 const MAX_TARGETS: Setting =
     Setting::new("UNSTICK_MAX_TARGETS", "the most objects in one plan, from 1 to 10000").or("10000");
-const HISTORY: Setting =
-    Setting::new("UNSTICK_HISTORY", "how long to keep what has been resolved, from 7d, or forever").or("400d");
+const MAX_FINDINGS: Setting =
+    Setting::new("UNSTICK_MAX_FINDINGS", "the most open findings of one cluster, from 1").or("100000");
+const MAX_INCIDENTS: Setting =
+    Setting::new("UNSTICK_MAX_INCIDENTS", "the most open incidents of one cluster, from 1").or("2000");
+const ENCRYPTION_KEYS: Setting = Setting::new(
+    "UNSTICK_ENCRYPTION_KEYS",
+    "keys from openssl rand -base64 32, between commas, of which the first encrypts destinations' secrets",
+)
+.secret();
 const SEVERITY: Setting =
     Setting::new("UNSTICK_SEVERITY", "severities by cause, such as pod-unschedulable=low,node-gone=high");
 const STALE_ALERT_AFTER: Setting =
@@ -63,9 +75,9 @@ pub struct Settings {
     pub rules: Rules,
     pub catalogue: Catalogue,
     pub releases: Releases,
-    /// `None` keeps everything.
-    pub history: Option<Duration>,
-    pub severities: Severities,
+    pub history: HistorySettings,
+    pub ingest: Ingest,
+    pub keys: Keys,
     pub stale_alert_after: Duration,
 }
 
@@ -75,9 +87,13 @@ pub struct TlsFiles {
     pub key: PathBuf,
 }
 
-/// These replace what collectors say.
-#[derive(Default)]
-pub struct Severities(pub HashMap<Cause, Severity>);
+/// How observations are taken in.
+pub struct Ingest {
+    /// These replace what collectors say.
+    pub severities: HashMap<Cause, Severity>,
+    pub max_findings: i64,
+    pub max_incidents: i64,
+}
 
 /// How tokens are issued, and how remediations are approved and judged.
 #[derive(Clone, Copy)]
@@ -98,14 +114,17 @@ impl Settings {
             &SINGLE_OPERATOR,
             &TOKEN_TTL,
             &MAX_TARGETS,
-            &HISTORY,
+            &MAX_FINDINGS,
+            &MAX_INCIDENTS,
+            &ENCRYPTION_KEYS,
             &SEVERITY,
             &STALE_ALERT_AFTER,
             &KNOWN_ISSUES,
             &RELEASES,
         ];
         let serving = [&LISTEN, &TLS_CERT, &TLS_KEY, &METRICS_LISTEN, &RATE_LIMIT, &DRAIN, &START_FROZEN];
-        let all = [&serving[..], &database::SETTINGS, &own, &access::SETTINGS, &logging::SETTINGS].concat();
+        let all = [&serving[..], &database::SETTINGS, &own, &history::SETTINGS, &access::SETTINGS, &logging::SETTINGS]
+            .concat();
         let sources = Sources::load(clap::command!(), &all)?;
         let tls = match [sources.optional(&TLS_CERT, path)?, sources.optional(&TLS_KEY, path)?] {
             [None, None] => None,
@@ -125,8 +144,13 @@ impl Settings {
             admin_token: sources.optional(&ADMIN_TOKEN, settings::token)?.map(SecretString::from),
             catalogue: sources.optional(&KNOWN_ISSUES, catalogue)?.unwrap_or_default(),
             releases: sources.optional(&RELEASES, releases)?.unwrap_or_default(),
-            history: sources.required(&HISTORY, history)?,
-            severities: sources.optional(&SEVERITY, severities)?.unwrap_or_default(),
+            history: HistorySettings::load(&sources)?,
+            ingest: Ingest {
+                severities: sources.optional(&SEVERITY, severities)?.unwrap_or_default(),
+                max_findings: sources.required(&MAX_FINDINGS, NonZeroU32::from_str)?.get().into(),
+                max_incidents: sources.required(&MAX_INCIDENTS, NonZeroU32::from_str)?.get().into(),
+            },
+            keys: sources.optional(&ENCRYPTION_KEYS, str::parse)?.unwrap_or_default(),
             stale_alert_after: sources.required(&STALE_ALERT_AFTER, duration_between(1, 30 * DAY))?,
             access: Access::load(&sources)?,
             rules: Rules {
@@ -157,11 +181,7 @@ fn releases(path: &str) -> Result<Releases, String> {
     Releases::default().with(&std::fs::read_to_string(path).map_err(|error| error.to_string())?)
 }
 
-fn history(text: &str) -> Result<Option<Duration>, String> {
-    (text != "forever").then(|| duration_between(7 * DAY, 36_500 * DAY)(text)).transpose()
-}
-
-fn severities(text: &str) -> Result<Severities, String> {
+fn severities(text: &str) -> Result<HashMap<Cause, Severity>, String> {
     let pair = |pair: &str| {
         let (cause, severity) = pair.split_once('=').ok_or_else(|| format!("{pair:?} has no ="))?;
         let severity = severity.trim().parse().map_err(|_| format!("{severity:?} is not low, medium or high"))?;
@@ -170,5 +190,5 @@ fn severities(text: &str) -> Result<Severities, String> {
             cause => Ok((cause, severity)),
         }
     };
-    text.split(',').map(pair).collect::<Result<_, _>>().map(Severities)
+    text.split(',').map(pair).collect()
 }

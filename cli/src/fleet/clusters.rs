@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use unstick_core::api::{Cluster, NewCluster, Withdrawal, label_warnings, parse_labels, split_label};
+use unstick_core::api::{Cluster, NewCluster, NewClusterName, Withdrawal, label_warnings, parse_labels, split_label};
 
 use super::consent::Consent;
 use super::flags::{between_commas, labels_text};
@@ -13,7 +13,7 @@ use super::login::connect;
 use crate::client::{Client, fetch};
 use crate::output::{fields, plain, say, since};
 
-/// List clusters, show one, or add, label or retire one
+/// List clusters, show one, or add, label, rename or retire one
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
@@ -50,6 +50,8 @@ enum Command {
         #[command(flatten)]
         consent: Consent,
     },
+    /// Give a cluster another name, also in the scopes, freezes, rules and routes that name it (admin)
+    Rename { name: String, new_name: String },
     /// Take a cluster out of the fleet, and keep its history (admin)
     Retire {
         name: String,
@@ -81,9 +83,11 @@ const COLUMNS: &[Column<Cluster>] = &[
     ("+ALLOW", |one| one.allow.join(",")),
 ];
 
-fn mislabelling(Cluster { name, labels, .. }: &Cluster) -> Option<String> {
+fn warning(Cluster { name, labels, link_warnings, .. }: &Cluster) -> Option<String> {
     let is_mislabelled = labels.iter().any(|(name, value)| split_label(name, value).len() > 1);
-    is_mislabelled.then(|| format!("{name} has several labels in one, which selectors miss; see unstick clusters NAME"))
+    let of_labels = is_mislabelled
+        .then(|| format!("{name} has several labels in one, which selectors miss; see unstick clusters NAME"));
+    link_warnings.first().map(|warning| format!("{name}: {warning}")).or(of_labels)
 }
 
 async fn named(client: &Client, name: &str) -> Result<Cluster> {
@@ -125,6 +129,14 @@ pub async fn run(Arguments { command, name, selector, state, minor, listing }: A
             let thaw = if frozen.is_some() && cluster.frozen.is_none() { ", and is no longer frozen" } else { "" };
             say(&format!("{name} is labelled {}{thaw}", labels_text(&cluster.labels)))
         }
+        (Some(Command::Rename { name, new_name }), _) => {
+            let path = format!("clusters/{}/name", named(&client, &name).await?.id);
+            let cluster: Cluster = client.send(Method::PUT, &path, &NewClusterName { name: new_name }).await?;
+            eprintln!(
+                "Change the name too in its collector's values, in your configuration files and in UNSTICK_OIDC_GROUPS."
+            );
+            say(&format!("{name} is now {}", cluster.name))
+        }
         (Some(Command::Retire { name, reason, consent }), _) => {
             let Cluster { id, state, open_incidents, .. } = named(&client, &name).await?;
             eprintln!("It is {state}. Its tokens are revoked, and its open incidents ({open_incidents}) end.");
@@ -152,7 +164,7 @@ pub async fn run(Arguments { command, name, selector, state, minor, listing }: A
                     &filters,
                     COLUMNS,
                     "No cluster matches. An admin adds one with: unstick clusters add NAME",
-                    mislabelling,
+                    warning,
                 )
                 .await
         }
@@ -176,6 +188,6 @@ fn describe(one: &Cluster) -> String {
         ("Retention", format!("least age {}", one.retention_min_age)),
         ("Incidents", format!("{} open", one.open_incidents)),
     ];
-    let warnings = one.label_warnings.iter().map(|warning| ("Warning", warning.clone()));
+    let warnings = one.label_warnings.iter().chain(&one.link_warnings).map(|warning| ("Warning", warning.clone()));
     fields(head.into_iter().chain(warnings).chain(one.blind_spots.iter().map(|spot| ("Blind spot", spot.to_string()))))
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, NaiveDate, Utc};
-use unstick_core::api::{FindingState, Measure, Observed};
+use serde::{Deserialize, Serialize};
+use unstick_core::api::{FindingState, Measure, ObjectSelector, Observed};
 use unstick_core::circumstances::Circumstances;
+use unstick_core::resources::Resources;
 use uuid::Uuid;
 
 use crate::versions;
@@ -38,6 +40,17 @@ pub struct Tally {
     pub seconds_open: i64,
     pub freed: i64,
     pub seconds_to_free: i64,
+}
+
+/// Whose the findings of one tally are. What is not grouped by is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Owner {
+    pub(crate) namespace: Option<String>,
+    pub(crate) team: Option<String>,
+    pub(crate) workload: Option<String>,
+    /// By the open ones.
+    pub(crate) holds: Resources,
 }
 
 /// What a collector counted under one combination of versions.
@@ -74,6 +87,27 @@ impl Cluster {
     }
 }
 
+impl Owner {
+    pub fn holding_nothing(self) -> Self {
+        Self { holds: Resources::default(), ..self }
+    }
+
+    pub(crate) fn is_in(&self, selector: &ObjectSelector) -> bool {
+        selector.selects(self.namespace.as_deref().unwrap_or_default(), self.team.as_deref())
+    }
+
+    /// With only these of its names.
+    pub(crate) fn only(self, names: &[String]) -> Self {
+        let has = |name: &str| names.iter().any(|wanted| wanted == name);
+        Self {
+            namespace: self.namespace.filter(|_| has("namespace")),
+            team: has("team").then(|| self.team.unwrap_or_default()),
+            workload: has("workload").then(|| self.workload.unwrap_or_else(|| versions::UNKNOWN.to_owned())),
+            holds: self.holds,
+        }
+    }
+}
+
 impl Tally {
     pub fn findings(&self) -> i64 {
         self.open + self.freed
@@ -81,8 +115,12 @@ impl Tally {
 
     /// Whether its denominator was counted too.
     pub(crate) fn is_rated(&self) -> bool {
-        self.circumstances.watched && self.circumstances.cause.measure().is_some()
+        is_rated(&self.circumstances)
     }
+}
+
+pub(crate) fn is_rated(circumstances: &Circumstances) -> bool {
+    circumstances.watched && circumstances.cause.measure().is_some()
 }
 
 impl Exposure {
@@ -115,10 +153,12 @@ impl<'h> Sum<'h> {
     pub fn observed(&self) -> Observed {
         Observed { seconds_observed: self.seconds.values().sum(), ..self.pods }
     }
+}
 
-    pub fn sites(&self) -> impl Iterator<Item = usize> {
-        self.seconds.keys().map(|(site, ..)| *site)
-    }
+pub(crate) fn add(sum: &mut Observed, more: Observed) {
+    sum.finished_batch_pods += more.finished_batch_pods;
+    sum.deleted_pods += more.deleted_pods;
+    sum.seconds_observed += more.seconds_observed;
 }
 
 pub(crate) fn pods(observed: Observed, measure: Measure) -> i64 {

@@ -5,6 +5,7 @@
 mod compat;
 mod culprit;
 mod history;
+pub mod records;
 pub mod regressions;
 mod releases;
 pub mod report;

@@ -214,6 +214,11 @@ impl Monitor {
         self.touch(reach, now);
     }
 
+    pub fn report_again(&mut self, uid: &str, now: Time) {
+        self.ledger.forget_report(uid);
+        self.wake(uid, now);
+    }
+
     /// Whatever holds the object after a remedy's write is reported as soon as it has settled.
     pub fn note_write(&mut self, uid: &str, now: Time) {
         self.ledger.note_write(uid);
@@ -337,7 +342,9 @@ impl Monitor {
             Reach::Cluster => self.watchful.iter().cloned().collect(),
         };
         for uid in uids {
-            if let Some(key) = self.wake(&uid, now + DEBOUNCE) {
+            // No burst follows for an object that has gone, and a plan's next wave waits to hear of it.
+            let has_gone = self.index.key_of(&uid).is_none();
+            if let Some(key) = self.wake(&uid, if has_gone { now } else { now + DEBOUNCE }) {
                 self.settling.entry(key).or_insert(now + SETTLE);
             }
         }

@@ -15,7 +15,11 @@ use unstick_core::time::Time;
 use unstick_core::view::{Kind, Object};
 
 use crate::inventory::{Lists, Round};
+use crate::watch::Watch;
 use crate::{Error, Filter, Reader, lookup, mutating_policies};
+
+/// As kubectl's. A scan has more memory to spare than a collector, and less time.
+const PAGE_SIZE: u32 = 500;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -62,7 +66,10 @@ impl Snapshot {
             see(&object);
             snapshot.put(object, sought);
         };
-        let lists = join_all(Kind::ALL.iter().map(|kind| reader.list(*kind, Filter::within(scope, *kind), put)));
+        let list = |kind: Kind| async move {
+            Watch::new(reader.client(), kind, Filter::within(scope, kind)).with_page_size(PAGE_SIZE).list(put).await
+        };
+        let lists = join_all(Kind::ALL.iter().copied().map(list));
         let (lists, mutating) = futures::join!(lists, mutating_policies::read(reader));
         let (mut snapshot, _) = shared.into_inner().expect("no holder panics");
         snapshot.index.context.gates.set_mutating_policies(mutating.ok());

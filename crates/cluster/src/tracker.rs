@@ -143,6 +143,11 @@ impl Tracker {
         Status { observing: status.observing && lock(&self.shared.ticked_at).elapsed() < STALLED_AFTER, ..status }
     }
 
+    /// The findings on the objects with these UIDs are reported once more, even if they have not changed.
+    pub fn report_again(&self, uids: &[String]) {
+        self.shared.update(|monitor| uids.iter().for_each(|uid| monitor.report_again(uid, self.shared.reader.now())));
+    }
+
     /// Call it after a remedy has changed the object with this UID.
     pub fn note_write(&self, uid: &str) {
         self.shared.update(|monitor| monitor.note_write(uid, self.shared.reader.now()));

@@ -7,19 +7,22 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use futures::TryStreamExt;
-use futures::future::try_join_all;
+use futures::future::{OptionFuture, try_join_all};
 use kube::api::{ListParams, WatchEvent, WatchParams};
 use kube::core::ListMeta;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::task::yield_now;
 use tokio::time::{Instant, timeout};
 use unstick_core::api_failure::ApiFailure;
 use unstick_core::view::{Kind, Object};
 
 use crate::{Error, Filter, request};
 
-/// One page's text is the most of a list that is ever in memory.
-const PAGE_SIZE: u32 = 250;
+/// Two pages' text is the most of a list that is ever in memory.
+const PAGE_SIZE: u32 = 100;
+/// The next page makes its way between so many objects.
+const READ_AT_ONCE: usize = 20;
 /// The API server gives up on a list after 60 s.
 const PAGE_TIMEOUT: Duration = Duration::from_secs(75);
 const WATCH_SECONDS: u32 = 290;
@@ -57,8 +60,14 @@ impl Watch {
             namespace,
             labels: filter.labels.clone(),
             fields: fields.clone(),
+            page_size: PAGE_SIZE,
         };
         Self { sources: namespaces.into_iter().map(source).collect(), versions: Vec::new() }
+    }
+
+    pub fn with_page_size(mut self, size: u32) -> Self {
+        self.sources.iter_mut().for_each(|source| source.page_size = size);
+        self
     }
 
     pub fn can_resume(&self) -> bool {
@@ -83,7 +92,7 @@ impl Watch {
     /// Whether etcd is behind the watch, as after a restore from a backup. The watch would then miss changes in
     /// silence.
     pub async fn is_ahead_of_etcd(&self) -> Result<bool, Error> {
-        let first = self.sources[0].page(&ListParams::default().limit(1), &drop).await?;
+        let first = Page::of(&self.sources[0].fetch(&ListParams::default().limit(1)).await?)?.metadata;
         let number = |version: &str| version.parse::<u64>().map_err(|_| EXPIRED);
         let present = number(&first.resource_version.unwrap_or_default())?;
         self.versions.iter().try_fold(false, |is_ahead, version| Ok(is_ahead || number(version)? > present))
@@ -112,6 +121,21 @@ struct Source {
     namespace: String,
     labels: Option<String>,
     fields: Option<String>,
+    page_size: u32,
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: ListMeta,
+    /// 1.30 leaves it out of an empty list of policies or bindings.
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+impl<'a> Page<'a> {
+    fn of(text: &'a str) -> Result<Self, Error> {
+        serde_json::from_str(text).map_err(|_| Error::Garbled)
+    }
 }
 
 /// What came of one watch, by the time that the API server ended it.
@@ -129,29 +153,29 @@ impl Source {
     /// Returns the list's resource version.
     async fn list(&self, each: &impl Fn(Object)) -> Result<String, Error> {
         let (label_selector, field_selector) = (self.labels.clone(), self.fields.clone());
-        let mut options = ListParams { label_selector, field_selector, ..ListParams::default() }.limit(PAGE_SIZE);
+        let mut options = ListParams { label_selector, field_selector, ..ListParams::default() }.limit(self.page_size);
+        let mut text = self.fetch(&options).await?;
         loop {
-            let ListMeta { continue_, resource_version, .. } = self.page(&options, each).await?;
+            let Page { metadata: ListMeta { continue_, resource_version, .. }, items } = Page::of(&text)?;
             options.continue_token = continue_.filter(|token| !token.is_empty());
-            if options.continue_token.is_none() {
-                return resource_version.filter(|version| !version.is_empty()).ok_or(Error::Garbled);
+            let next = OptionFuture::from(options.continue_token.is_some().then(|| self.fetch(&options)));
+            let read = async {
+                for items in items.unwrap_or_default().chunks(READ_AT_ONCE) {
+                    yield_now().await;
+                    items.iter().for_each(|item| each(Object::from_json(self.kind, item.get())));
+                }
+            };
+            let (next, ()) = futures::join!(next, read);
+            match next {
+                Some(next) => text = next?,
+                None => return resource_version.filter(|version| !version.is_empty()).ok_or(Error::Garbled),
             }
         }
     }
 
-    async fn page(&self, options: &ListParams, each: &impl Fn(Object)) -> Result<ListMeta, Error> {
-        #[derive(Deserialize)]
-        struct Page<'a> {
-            metadata: ListMeta,
-            /// 1.30 leaves it out of an empty list of policies or bindings.
-            #[serde(borrow)]
-            items: Option<Vec<&'a RawValue>>,
-        }
+    async fn fetch(&self, options: &ListParams) -> Result<String, Error> {
         let request = request::all(self.kind, &self.namespace)?.list(options).map_err(|_| Error::InvalidName)?;
-        let text = timeout(PAGE_TIMEOUT, self.client.request_text(request)).await.map_err(|_| Error::timed_out())??;
-        let page: Page = serde_json::from_str(&text).map_err(|_| Error::Garbled)?;
-        page.items.into_iter().flatten().for_each(|item| each(Object::from_json(self.kind, item.get())));
-        Ok(page.metadata)
+        Ok(timeout(PAGE_TIMEOUT, self.client.request_text(request)).await.map_err(|_| Error::timed_out())??)
     }
 
     async fn follow(&self, version: &mut String, each: &impl Fn(Change)) -> Result<Infallible, Error> {

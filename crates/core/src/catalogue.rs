@@ -165,6 +165,11 @@ impl Catalogue {
         matches
     }
 
+    /// Whether the entries that fit a finding of this cause depend on its culprit.
+    pub fn goes_by_culprit(&self, cause: &Cause) -> bool {
+        self.0.iter().any(|entry| entry.webhook.is_some() && entry.causes.contains(cause))
+    }
+
     /// `None` if no entry has the id.
     pub fn causes_of(&self, id: &str) -> Option<&[Cause]> {
         self.0.iter().find(|entry| entry.id == id).map(|entry| &entry.causes[..])

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::cause::{Cause, Sign};
 use crate::finding::Finding;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Circumstances {
     pub cause: Cause,
     pub culprit: Option<String>,

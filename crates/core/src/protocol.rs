@@ -112,6 +112,35 @@ pub struct Heartbeat {
     pub counts: Vec<Exposure>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct HeartbeatRequest {
+    #[serde(flatten)]
+    pub heartbeat: Heartbeat,
+    #[serde(default)]
+    pub link: LinkStatus,
+}
+
+impl Heartbeat {
+    pub fn with_link(self, link: LinkStatus) -> HeartbeatRequest {
+        HeartbeatRequest { heartbeat: self, link }
+    }
+}
+
+/// What does not get through between a collector and the server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LinkStatus {
+    /// Not even keep-alives come by the stream of signals, so the collector asks for work on a timer.
+    pub is_stream_silent: bool,
+    /// The stuck objects whose last report the server did not store.
+    #[schema(maximum = 4294967295_u32)]
+    pub refused_findings: u32,
+    /// Why the last of those was refused.
+    pub refusal: Option<String>,
+}
+
 /// How much could have got stuck under one combination of versions: the denominators of rates.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]

@@ -6,6 +6,7 @@ mod listen;
 pub mod logging;
 pub mod metrics;
 pub mod settings;
+pub mod tls;
 
 pub use compat::tether;
 pub use listen::listen;

@@ -1,6 +1,6 @@
 # Required: the name of a Secret with the keys database-url and admin-token.
 secret: ""
-# Other keys of that Secret to use: direct-database-url, oidc-client-secret.
+# Other keys of that Secret to use: direct-database-url, encryption-keys, oidc-client-secret.
 otherSecretKeys: []
 
 # The URL that people open, such as https://unstick.example.com.
@@ -41,6 +41,9 @@ caConfigMap: ""
 
 # A ConfigMap whose key releases.toml adds Kubernetes releases and support dates. It is read at start.
 releasesConfigMap: ""
+
+# A PersistentVolumeClaim that every replica can write, which gets audit entries before UNSTICK_AUDIT_HISTORY prunes them.
+auditArchiveClaim: ""
 
 # Any other environment variables, such as UNSTICK_OIDC_ISSUER or HTTPS_PROXY.
 env: {}

@@ -60,7 +60,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     judge("no watched kind is listed again, and a probe has one read", verbs.iter().all(is_expected));
     let peak = peak_mib(&collector.process)?;
     show("Collector's peak memory", format!("{peak:.1} MiB, {:.3} of the Job controller's", peak / cache));
-    judge("a tenth of the Job controller's memory", peak * 10.0 <= cache);
+    judge("a fifteenth of the Job controller's memory", peak * 15.0 <= cache);
     Ok(())
 }
 
@@ -76,12 +76,22 @@ async fn compare_scan(plane: &ControlPlane) -> Result<()> {
     let mut scan = Programs::get().await?.command("unstick");
     // The held Pod would make it exit with 1.
     scan.env("KUBECONFIG", plane.admin_kubeconfig()).args(["scan", "-o", "json", "--exclude-namespace", "default"]);
-    let mut runs = Vec::new();
+    let (mut runs, mut raw) = (Vec::new(), Vec::new());
     for _ in 0..SCANS {
         runs.push(Cost::of(&mut scan).await?);
+        raw.push(0.0);
+        // The other lists are all but empty, and would measure only kubectl's start.
+        for list in ["/api/v1/pods", "/apis/batch/v1/jobs"] {
+            *raw.last_mut().expect("just pushed") +=
+                Cost::of(plane.kubectl().args(["get", "--raw", list])).await?.seconds;
+        }
     }
+    raw.sort_by(f64::total_cmp);
     runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     let scan = runs.swap_remove(SCANS / 2);
+    let ratio = scan.seconds / raw[SCANS / 2];
+    show("kubectl get --raw, of Pods and of Jobs", format!("{:.2} s", raw[SCANS / 2]));
+    judge(&format!("scan takes at most 1.3 times as long ({ratio:.2})"), ratio <= 1.3);
     let kubectl = Cost::of(plane.kubectl().args(["get", "pods,jobs", "-A", "-o", "json"])).await?;
     let (speed, memory) = (kubectl.seconds / scan.seconds, kubectl.mib / scan.mib);
     show("kubectl get pods,jobs -A -o json", kubectl);

@@ -1,4 +1,4 @@
-//! `scan --file` on dumps of two sizes.
+//! `scan --file` on the same objects as JSON and as YAML, in two sizes.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -40,37 +40,52 @@ const FORMATS: [Format; 2] = [
 
 pub async fn run(scale: Scale) -> Result<()> {
     let (plane, folder) = (Objects::plane().await?, Scratch::new("dumps")?);
+    let mut formats = Vec::new();
     for format in FORMATS {
-        let (objects, path) = (Objects::read(&plane, Some(format.name)).await?, folder.path("dump"));
-        let scan = async |megabytes: usize| {
-            let count = write_dump(&path, &format, &objects, megabytes * 1_000_000)?;
-            let cost =
-                Cost::of(Programs::get().await?.command("unstick").args(["scan", "-o", "json", "--file"]).arg(&path))
-                    .await?;
-            show(&format!("{megabytes} MB of {}, {count} Pods", format.name), &cost);
-            anyhow::Ok(cost)
-        };
-        let (small, large) = (scan(scale.of(50)).await?, scan(scale.of(500)).await?);
-        let (growth, share) = (large.seconds / small.seconds, large.mib * 1.048_576 / scale.of(500) as f64);
-        show("Ten times the file", format!("{growth:.1} times the time, in {share:.3} of its size"));
-        judge("linear time, to within a fifth, and memory a fifth of the file's size", growth <= 12.0 && share <= 0.2);
+        formats.push((Objects::read(&plane, Some(format.name)).await?, format));
     }
+    drop(plane);
+    let mut seconds = Vec::new();
+    for (objects, format) in formats {
+        let scan = async |pods: usize| {
+            let (path, mut runs) = (folder.path("dump"), Vec::new());
+            let megabytes = write_dump(&path, &format, &objects, pods)? as f64 / 1e6;
+            let mut scan = Programs::get().await?.command("unstick");
+            scan.args(["scan", "-o", "json", "--file"]).arg(&path);
+            for _ in 0..3 {
+                runs.push(Cost::of(&mut scan).await?);
+            }
+            runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            show(&format!("{megabytes:.0} MB of {}, {pods} Pods", format.name), &runs[1]);
+            anyhow::Ok((runs[1].seconds, runs[1].mib * 1.048_576 / megabytes))
+        };
+        let ((small, _), (large, share)) = (scan(scale.of(5000)).await?, scan(scale.of(50_000)).await?);
+        show("Ten times the file", format!("{:.1} times the time, in {share:.3} of its size", large / small));
+        judge(
+            "linear time, to within a fifth, and memory a fifth of the file's size",
+            large <= 12.0 * small && share <= 0.2,
+        );
+        seconds.push(large);
+    }
+    judge(
+        &format!("YAML takes at most twice as long ({:.2})", seconds[1] / seconds[0]),
+        seconds[1] <= 2.0 * seconds[0],
+    );
     Ok(())
 }
 
-/// Returns the number of Pods.
-fn write_dump(path: &Path, format: &Format, objects: &Objects, bytes: usize) -> Result<usize> {
+/// Returns its size.
+fn write_dump(path: &Path, format: &Format, objects: &Objects, pod_count: usize) -> Result<usize> {
     let mut file = BufWriter::new(File::create(path)?);
-    let (mut count, mut written) = (0, 0);
-    while written < bytes {
+    let mut written = 0;
+    for count in 0..pod_count {
         for text in [objects.pod(count)].into_iter().chain(pods::is_batch(count).then(|| objects.job(count))) {
             let item =
                 [if written == 0 { format.head } else { format.between }, &text.replace('\n', format.indent)].concat();
             file.write_all(item.as_bytes())?;
             written += item.len();
         }
-        count += 1;
     }
     file.write_all(format.foot.as_bytes())?;
-    Ok(file.into_inner()?.sync_all().map(|()| count)?)
+    Ok(file.into_inner()?.sync_all().map(|()| written)?)
 }

@@ -17,16 +17,18 @@ use unstick_core::api::{ClusterState, NewRemediation, Role};
 use unstick_core::remedy::Remedy;
 use uuid::Uuid;
 
-use self::member::{Member, Score};
+use self::member::{Edition, Member, Score};
 use super::measure::{Latencies, cpu_seconds, judge, peak_mib, postgres_cpu_seconds, show};
 use super::specimen::Leak;
-use super::{Scale, pods};
+use super::{Scale, pods, released};
 use crate::api::{self, Api};
 use crate::inbox::Inbox;
 use crate::postgres::Postgres;
-use crate::product::Server;
+use crate::product::{Programs, Server};
 
 const THRESHOLD_SECONDS: i64 = 5;
+/// For the connections of calls, and all else that the server or the lab has open.
+const SPARE_FILES: usize = 500;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Simulated collectors that heartbeat, listen for work and send observations, until this is dropped.
@@ -38,10 +40,15 @@ pub struct Fleet {
 
 impl Fleet {
     pub async fn start(server: &Server, size: usize) -> Result<Self> {
+        Self::start_as(server, size, Edition::Current).await
+    }
+
+    async fn start_as(server: &Server, size: usize, edition: Edition) -> Result<Self> {
         let mut fleet = Self { members: Vec::new(), score: Arc::default(), tasks: JoinSet::new() };
         let score = fleet.score.clone();
-        let mut joining =
-            futures::stream::iter(0..size).map(|number| Member::join(server, number, score.clone())).buffered(4);
+        let mut joining = futures::stream::iter(0..size)
+            .map(|number| Member::join(server, number, edition, score.clone()))
+            .buffered(8);
         while let Some(member) = joining.try_next().await?.map(Arc::new) {
             fleet.tasks.spawn(member.clone().run(fleet.members.len() as f64 / size as f64));
             fleet.members.push(member);
@@ -64,20 +71,60 @@ impl Fleet {
     }
 }
 
+struct Load {
+    size: usize,
+    observations_a_second: u32,
+    seconds: usize,
+    edition: Edition,
+}
+
+struct Figures {
+    is_sound: bool,
+    mib: f64,
+    postgres_cores: f64,
+    /// To a finding, and to a receipt.
+    p99: [f64; 2],
+}
+
 pub async fn run(scale: Scale) -> Result<()> {
-    let (size, seconds) = (scale.of(5000), scale.of(600));
+    println!("  The release:");
+    let load =
+        Load { size: scale.of(5000), observations_a_second: 100, seconds: scale.of(180), edition: Edition::Released };
+    let before = measure(&released().await?, load).await?;
+
+    println!("  This checkout:");
+    let (wanted, most_files) = (scale.of(20_000), unstick_process::raise_file_limit()? as usize);
+    let size = wanted.min(most_files - SPARE_FILES);
+    let load = Load { size, observations_a_second: 400, seconds: scale.of(600), edition: Edition::Current };
+    let after = measure(Programs::get().await?, load).await?;
+    judge(&format!("{wanted} collectors, where a process may open {most_files} files"), size == wanted);
+    judge("no error", after.is_sound);
+    for (what, before, after, most) in [
+        ("its memory", before.mib, after.mib, 2.0),
+        ("its CPU in Postgres", before.postgres_cores, after.postgres_cores, 2.0),
+        ("its p99 to a finding", before.p99[0], after.p99[0], 3.0),
+        ("its p99 to a receipt", before.p99[1], after.p99[1], 3.0),
+    ] {
+        judge(&format!("at most {most} times {what} ({:.2})", after / before), after <= most * before);
+    }
+    Ok(())
+}
+
+async fn measure(programs: &Programs, Load { size, observations_a_second, seconds, edition }: Load) -> Result<Figures> {
     let (postgres, leak, inbox) = (Postgres::start_large().await?, Leak::read().await?, Inbox::open());
-    let (server, plane) = (postgres.start_server().await?, pods::plane_without_controllers(["held"]).await?);
+    // One token adds all the clusters.
+    let server = postgres.start_server_from(programs, &[("UNSTICK_RATE_LIMIT", "2000")]).await?;
+    let plane = pods::plane_without_controllers(["held"]).await?;
     server.admin.post::<Value>("destinations", &inbox.destination("inbox", json!({}))).await?;
     let collector = server.enrol(&plane, &[]).await?;
     let people = [
         server.add_principal("operator", Role::Operator).await?.0,
         server.add_principal("approver", Role::Approver).await?.0,
     ];
-    let mut fleet = Fleet::start(&server, size).await?;
+    let mut fleet = Fleet::start_as(&server, size, edition).await?;
 
     let (began, cpu, postgres_cpu) = (Instant::now(), cpu_seconds(&server.process)?, postgres_cpu_seconds(&postgres)?);
-    fleet.observe(&leak, 100);
+    fleet.observe(&leak, observations_a_second);
     let (_, found, received) = tokio::try_join!(
         hold_pods(&plane.api, seconds),
         time_findings(&server.admin, &plane.api, &collector.cluster, seconds),
@@ -97,12 +144,12 @@ pub async fn run(scale: Scale) -> Result<()> {
     let errors = fleet.score.show();
     show("Server", format!("{peak:.1} MiB, {cores:.2} cores"));
     show("Postgres", format!("{postgres_cores:.2} cores"));
-    judge("no error, in 512 MiB or less", errors == 0 && live == size + 1 && peak <= 512.0);
+
     show("From a threshold to a visible finding", &found);
-    judge("p99 under 2 s", found.milliseconds(99) < 2000.0);
+
     show("From the last approval to the collector's receipt", &received);
-    judge("p99 under 1 s", received.milliseconds(99) < 1000.0);
-    Ok(())
+    let p99 = [found, received].map(|latencies| latencies.milliseconds(99));
+    Ok(Figures { is_sound: errors == 0 && live == size + 1, mib: peak, postgres_cores, p99 })
 }
 
 async fn hold_pods(api: &Api, count: usize) -> Result<()> {

@@ -19,6 +19,16 @@ use crate::{kubelet, stage};
 const NAMESPACE: &str = "leak";
 
 pub async fn run(scale: Scale) -> Result<()> {
+    let mut ratios = Vec::new();
+    for _ in 0..3 {
+        ratios.push(run_once(scale).await?);
+    }
+    judge("7 times faster than kubectl, in each run", ratios.iter().all(|ratio| *ratio >= 7.0));
+    Ok(())
+}
+
+/// Returns how many times faster it was.
+async fn run_once(scale: Scale) -> Result<f64> {
     let (count, plane) = (scale.of(1000), pods::plane_without_controllers([NAMESPACE]).await?);
     let leak = async || pods::for_each(count, async |number| add_leaked(&plane.api, number).await).await;
     let check_all_are_gone = async || {
@@ -79,8 +89,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     let seconds = (plane.journal()?.collector_last_changed_a_pod().context("nothing was written")? - approved_at)
         .as_seconds_f64();
     show("From the approval to the last write", format!("{seconds:.1} s, {:.1} times faster", by_hand / seconds));
-    judge("5 times faster than kubectl", by_hand >= 5.0 * seconds);
-    Ok(())
+    Ok(by_hand / seconds)
 }
 
 /// A deleted Pod that keeps the finalizer of a Job that is gone.

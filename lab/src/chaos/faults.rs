@@ -2,15 +2,21 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Utc};
+use serde_json::json;
 use tokio::time::sleep;
-use unstick_core::api::ClusterState;
+use unstick_core::api::{ClusterState, Role};
 use unstick_process::child::Signal;
+use uuid::Uuid;
 
 use super::rig::Rig;
 use super::workload::{Fate, Workload};
+use crate::custom;
 use crate::wait::until_true;
+use crate::webhook::{self, Webhooks};
+
+const DEAD_GROUP: &str = "metrics.example.com";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -24,6 +30,12 @@ pub enum Fault {
     SkewCollectorClock,
     SkewServerClock,
     RestoreBackup,
+    FullDisk,
+    HangingWebhook,
+    DeadAggregatedApi,
+    /// From a release to this checkout, each with its place in the rig.
+    UpgradeServer(usize),
+    UpgradeCollector(usize),
 }
 
 /// Named after what it leads to.
@@ -35,7 +47,7 @@ pub enum Link {
 }
 
 impl Fault {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 17] = [
         Self::KillServer,
         Self::KillCollector,
         Self::KillPostgres,
@@ -50,6 +62,23 @@ impl Fault {
         Self::SkewCollectorClock,
         Self::SkewServerClock,
         Self::RestoreBackup,
+        Self::FullDisk,
+        Self::HangingWebhook,
+        Self::DeadAggregatedApi,
+    ];
+
+    /// With other faults while old and new programs run together.
+    pub const ROLLING_UPGRADE: [Self; 10] = [
+        Self::Stall(Link::Servers),
+        Self::KillCollector,
+        Self::UpgradeServer(0),
+        Self::Stall(Link::Postgres),
+        Self::UpgradeCollector(0),
+        Self::KillServer,
+        Self::KillPostgres,
+        Self::UpgradeServer(1),
+        Self::Cut(Link::Servers),
+        Self::UpgradeCollector(1),
     ];
 
     pub async fn strike(self, rig: &mut Rig, workload: &Workload, mut random: fastrand::Rng) -> Result<()> {
@@ -111,9 +140,48 @@ impl Fault {
                 .await?;
             }
             Self::RestoreBackup => restore(rig, workload, which).await?,
+            Self::FullDisk => fill_disk(rig, which, lasting(5000)).await?,
+            Self::HangingWebhook => {
+                let (webhooks, namespace) = (Webhooks::start()?, workload.stage(which, Fate::Approved).await?);
+                let hook = webhooks.register(&cluster.plane.api, &namespace, webhook::Fault::Hang, "*", "*").await?;
+                // By then its objects have been found, and their dry runs or writes hang.
+                sleep(Duration::from_secs(8)).await;
+                lasting(5000).await;
+                hook.remove(&cluster.plane.api).await?;
+            }
+            Self::DeadAggregatedApi => {
+                let path = custom::dead_api(&cluster.plane.api, DEAD_GROUP).await?;
+                until_true("the cluster has that blind spot", async || {
+                    let own = rig.servers[0].admin.clusters(&[("cluster", cluster.plane.version)]).await?;
+                    Ok(own.iter().flat_map(|one| &one.blind_spots).any(|spot| spot.kind.starts_with(DEAD_GROUP)))
+                })
+                .await?;
+                lasting(5000).await;
+                cluster.plane.api.delete(&path, json!({})).await?;
+            }
+            Self::UpgradeServer(which) => rig.servers[which].upgrade().await?,
+            Self::UpgradeCollector(which) => rig.clusters[which].collector.upgrade().await?,
         }
         Ok(())
     }
+}
+
+/// The server must say why it is not ready, and be ready again by itself.
+async fn fill_disk(rig: &Rig, which: usize, lasting: impl Future<Output = ()>) -> Result<()> {
+    let (server, disk) = (&rig.servers[which], rig.postgres.disk.as_ref().context("the rig has a small disk")?);
+    let http = reqwest::Client::builder().no_proxy().build()?;
+    let readiness = async || anyhow::Ok(http.get(format!("{}/readyz", server.url)).send().await?.text().await?);
+    disk.fill().await?;
+    until_true("the server says that the disk is full", async || {
+        // It may not be the one that the collectors are talking to.
+        drop(server.add_principal(&Uuid::new_v4().to_string(), Role::Viewer).await);
+        Ok(readiness().await?.contains("disk is full"))
+    })
+    .await?;
+    lasting.await;
+    ensure!(readiness().await?.contains("disk is full"), "it is ready while the disk is full");
+    disk.make_room().await?;
+    until_true("the server is ready again", async || Ok(readiness().await? == "ok\n")).await
 }
 
 /// The backup holds an approval that is then withdrawn. The servers run all along.

@@ -11,7 +11,7 @@ use crate::clock;
 use crate::control_plane::ControlPlane;
 use crate::postgres::Postgres;
 use crate::process::Scratch;
-use crate::product::{Collector, Programs, Server};
+use crate::product::{Collector, Programs, Server, with_program};
 use crate::relay::Relay;
 
 pub struct Cluster {
@@ -31,11 +31,15 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub async fn start() -> Result<Self> {
-        let (postgres, old, new) =
-            tokio::try_join!(Postgres::start(), ControlPlane::start("1.22.4"), ControlPlane::start("1.34.3"))?;
+    /// The servers and the collectors are of these programs.
+    pub async fn start(programs: &Programs) -> Result<Self> {
+        let (postgres, old, new) = tokio::try_join!(
+            Postgres::start_on_small_disk(),
+            ControlPlane::start("1.22.4"),
+            ControlPlane::start("1.34.3")
+        )?;
         let (clocks, to_postgres) = (Scratch::new("clocks")?, Relay::to(&[&postgres.address()]).await?);
-        let mut command = Programs::get().await?.command("unstick-server");
+        let mut command = programs.command("unstick-server");
         command.envs(clock::set_by(clocks.write("servers", "+0h\n")?).await?).env("UNSTICK_VERIFY_WITHIN", "20s");
         command.env("DATABASE_URL", postgres.url_via(&to_postgres.address));
         let first = Server::run(command, Scratch::new("server")?).await?;
@@ -54,6 +58,7 @@ impl Rig {
             let (mut pod, to_api_server) = (Pod::of(&plane, COLLECTOR).await?, Relay::to(&[&plane.address()]).await?);
             let kubeconfig = plane.account_kubeconfig(COLLECTOR).await?.to_string();
             pod.folder.write("kubeconfig", kubeconfig.replace(&plane.address(), &to_api_server.address))?;
+            pod.command = with_program(&pod.command, programs.path(COLLECTOR));
             pod.command.envs(clock::set_by(clocks.write(name, "+0h\n")?).await?);
             clusters.push(Cluster { collector: Collector::of_pod(pod, name, &[])?, to_api_server, plane });
             servers[0].until_cluster_is(name, ClusterState::Live).await?;

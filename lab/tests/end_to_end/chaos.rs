@@ -2,5 +2,5 @@
 
 #[tokio::test]
 async fn a_short_run_loses_nothing_and_writes_nothing_wrong() {
-    unstick_lab::chaos::run(14, 1).await.unwrap();
+    unstick_lab::chaos::run(17, 1).await.unwrap();
 }

@@ -93,7 +93,7 @@ pub async fn everything_stored(server: &Server) -> String {
     let mut database = database(server).await;
     let tables = sqlx::query_scalar(
         "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'
-         AND tablename NOT IN ('vigil', 'untold_incidents', 'pruning') ORDER BY 1",
+         AND tablename NOT IN ('vigil', 'untold_incidents', 'pruning', 'home', 'replicas', 'alert_changes') ORDER BY 1",
     );
     let tables: Vec<String> = tables.fetch_all(&mut database).await.unwrap();
     let mut dump = Vec::new();

@@ -67,6 +67,7 @@ export async function cluster({ id, may }) {
     TROUBLES.has(one.state) && warning(TROUBLES.get(one.state)),
     one.frozen && warning(`Frozen: ${one.frozen}`),
     warnings(one.label_warnings),
+ warnings(one.link_warnings),
     one.token_reused_at && warning("A collector in another cluster was refused for using this one's token."),
     facts([
       ["Kubernetes", one.kubernetes_version],

@@ -19,8 +19,7 @@ import {
   simulated,
   soft,
   table,
-  warning,
-  whenKnown,
+  warning, warnings, whenKnown,
 } from "../lib/parts.js";
 import { causeName, count, when } from "../lib/words.js";
 import { regressionList } from "./versions.js";
@@ -50,6 +49,7 @@ function attention(overview, risks) {
   const { clusters, open_incidents, pending_remediations, waiting_policies, active_freezes, troubles } = overview;
   const { unwatched_clusters: unwatched = 0, silenced_incidents: silenced = 0, mislabelled_clusters = [] } = overview;
   const { more_troubles: more = 0, low_incidents: low = 0 } = overview;
+  const { truncated_findings: truncated = 0, truncated_clusters = [], server_warnings } = overview;
   const rest = [
     more > 0 &&
       (query().causes
@@ -63,6 +63,12 @@ function attention(overview, risks) {
   return [
     active_freezes > 0 &&
       warning(`${count(active_freezes, "freeze")} in force. `, link("remediations", "See what is frozen")),
+    ...warnings(server_warnings),
+    truncated > 0 &&
+      warning(
+        `Truncated: no list or count here has ${count(truncated, "stuck object")} of`,
+        truncated_clusters.flatMap((name) => [" ", link("clusters", name, { search: name })]),
+      ),
     mislabelled_clusters.length > 0 &&
       warning(
         "Scopes, approval rules and policies miss these clusters, which have several labels stored as one:",
@@ -107,7 +113,7 @@ function attention(overview, risks) {
         },
         unwatched > 0
           ? "Nothing is known to be stuck, but see to the clusters that are not watched."
-          : allClear("Nothing needs you now."),
+          : truncated > 0 ? "Nothing is listed, but see to the clusters that are truncated." : allClear("Nothing needs you now."),
       ),
       h("p", { class: "row" }, rest),
     ),

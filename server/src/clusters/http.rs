@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, get, post, put};
-use unstick_core::api::{Cluster, NewCluster, Page, WithToken, Withdrawal};
+use unstick_core::api::{Cluster, NewCluster, NewClusterName, Page, WithToken, Withdrawal};
 use unstick_core::protocol::{Credential, Enrolment};
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
@@ -25,6 +25,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(list_clusters)
         .service(get_cluster)
         .service(set_cluster_labels)
+        .service(rename_cluster)
         .service(retire_cluster)
         .service(enrol);
 }
@@ -81,6 +82,21 @@ pub async fn set_cluster_labels(
     Body(labels): Body<BTreeMap<String, String>>,
 ) -> Result<Json<Cluster>> {
     store::set_labels(&pool, &admin, *id, &precondition, labels).await.map(Json)
+}
+
+/// Rename a cluster (admin)
+///
+/// Scopes, freezes, policies, approval rules, routes and schedules that name it get the new name. Files and
+/// `UNSTICK_OIDC_GROUPS` do not.
+#[utoipa::path(tag = "clusters", request_body = NewClusterName, responses((status = OK, description = "The cluster.", body = Cluster)))]
+#[put("/clusters/{id}/name")]
+pub async fn rename_cluster(
+    Admin(admin): Admin,
+    pool: Data<Pool>,
+    id: Path<Uuid>,
+    Body(new): Body<NewClusterName>,
+) -> Result<Json<Cluster>> {
+    store::renaming::rename(&pool, &admin, *id, new.name).await.map(Json)
 }
 
 /// Retire a cluster (admin)

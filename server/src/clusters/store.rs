@@ -1,4 +1,5 @@
 pub mod enrolment;
+pub mod renaming;
 pub mod retirement;
 
 use std::collections::BTreeMap;
@@ -66,7 +67,15 @@ fn select(scope: &Scope, filters: &ClusterFilters, shared: &SharedFilters, rows:
                    || to_jsonb(s)
                || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1),
                       'token_reused_at', CASE WHEN token_reused_at > now() - interval '1 day' THEN token_reused_at END,
-                      'kubelet_versions', kubelet_versions(c.id),
+                      'kubelet_versions', kubelet_versions(c.id), 'truncated_findings', truncated_findings_of(c),
+                      'link_warnings', array_remove(ARRAY[
+                          CASE WHEN truncated_findings_of(c) > 0 THEN format(
+                              'its findings are truncated, and no list has %s of them: %s', truncated_findings_of(c),
+                              coalesce(CASE WHEN $11::jsonb IS NULL THEN c.status #>> '{link,refusal}' END,
+                                       'the cluster is at a limit, or their reports were refused')) END,
+                          CASE WHEN s.state = 'live' AND c.status #> '{link,is_stream_silent}' = 'true' THEN
+                              'its collector hears no signals, so remedies start late; '
+                              || 'a proxy before the server must not buffer text/event-stream' END], NULL),
                       'open_incidents', (SELECT count(*) FROM incidents_for($11, true)
                                          WHERE cluster_id = c.id AND state = 'open')),
                c.id) AS "row!: _"

@@ -2,11 +2,11 @@ pub mod simulation;
 
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, delete, post};
-use unstick_core::protocol::{Credential, Heartbeat, SessionRequest};
+use unstick_core::protocol::{Credential, HeartbeatRequest, SessionRequest};
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
-use super::store::{credentials, sessions};
+use super::store::{credentials, heartbeats, sessions};
 use crate::access::domain::Collector;
 use crate::database::Pool;
 use crate::error::Result;
@@ -39,15 +39,15 @@ pub async fn close_session(collector: Collector, pool: Data<Pool>, session: Path
 }
 
 /// Report the collector's status and counts
-#[utoipa::path(tag = "collector", request_body = Heartbeat, responses((status = NO_CONTENT, description = "They are stored.")))]
+#[utoipa::path(tag = "collector", request_body = HeartbeatRequest, responses((status = NO_CONTENT, description = "They are stored.")))]
 #[post("/collector/sessions/{session}/heartbeats")]
 pub async fn send_heartbeat(
     collector: Collector,
     pool: Data<Pool>,
     session: Path<Uuid>,
-    Body(heartbeat): CollectorBody<Heartbeat>,
+    Body(heartbeat): CollectorBody<HeartbeatRequest>,
 ) -> Result<HttpResponse> {
-    sessions::take_heartbeat(&pool, &collector, *session, heartbeat).await.map(no_content)
+    heartbeats::take(&pool, collector, *session, heartbeat).await.map(no_content)
 }
 
 /// Get the cluster's next credential

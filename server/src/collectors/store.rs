@@ -1,7 +1,9 @@
 pub mod credentials;
 pub mod exposure;
+pub mod heartbeats;
 pub mod identity;
 pub mod sessions;
+mod status;
 
 use sqlx::{PgConnection, PgPool};
 use uuid::Uuid;

@@ -8,6 +8,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::store::{apply, stored};
 use crate::access::http::auth::Admin;
 use crate::database::Pool;
+use crate::encryption::Keys;
 use crate::error::Result;
 use crate::http::body::Body;
 use crate::settings::{Access, Rules};
@@ -21,8 +22,8 @@ pub fn routes(config: &mut ServiceConfig) {
 /// Secrets are references. People who sign on, and follow-up approvals, are left out.
 #[utoipa::path(tag = "configuration", responses((status = OK, description = "The settings.", body = Config)))]
 #[get("/config")]
-pub async fn export_config(_: Admin, pool: Data<Pool>) -> Result<Json<Config>> {
-    stored::export(&pool).await.map(Json)
+pub async fn export_config(_: Admin, pool: Data<Pool>, keys: Data<Keys>) -> Result<Json<Config>> {
+    stored::export(&pool, &keys).await.map(Json)
 }
 
 /// Make the settings match (admin)
@@ -35,9 +36,10 @@ pub async fn apply_config(
     pool: Data<Pool>,
     rules: Data<Rules>,
     access: Data<Access>,
+    keys: Data<Keys>,
     Body(request): Body<ApplyRequest, MAX_CONFIG_BYTES>,
 ) -> Result<Json<Applied>> {
-    apply::run(&pool, &rules, &access, &admin, request).await.map(Json)
+    apply::run(&pool, &rules, &access, &keys, &admin, request).await.map(Json)
 }
 
 #[get("/config.schema.json")]

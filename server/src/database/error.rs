@@ -1,5 +1,6 @@
 //! What an error of Postgres means to the caller.
 
+use super::disk;
 use crate::error::{Error, ErrorKind};
 
 /// For `map_err`: a unique index has refused the row.
@@ -16,6 +17,11 @@ impl From<sqlx::Error> for Error {
         // Postgres can store no NUL, in text or in JSON, whichever field it came in.
         if matches!(&*code, "22021" | "22P05") {
             return Self::invalid("text must not hold the character U+0000");
+        }
+        if code == disk::DISK_FULL {
+            tracing::error!("database: {error}");
+            disk::note_full();
+            return Self::new(ErrorKind::Unavailable, "the database's disk is full; make room, and try again");
         }
         let is_away = matches!(
             error,

@@ -36,6 +36,8 @@ pub struct Alert {
     pub notice: Notice,
     pub told_digest: String,
     pub may_update: bool,
+    /// It has reached or left a cluster since it was told of.
+    pub is_behind: bool,
     pub finding: Option<Uuid>,
 }
 
@@ -141,7 +143,7 @@ impl Unwatched {
 /// The alert as it is now, with a status if the destination must be told. `None` if nothing in it has changed.
 pub fn follow(mut now: Notice, digest: &str, alert: Option<Alert>, wants_acknowledgement: bool) -> Option<Notice> {
     let mut status = Some(AlertStatus::Firing);
-    if let Some(Alert { notice: before, told_digest, may_update, .. }) = alert {
+    if let Some(Alert { notice: before, told_digest, may_update, is_behind, .. }) = alert {
         now.since = before.since;
         // It falls only as a cluster leaves, or it would swing with every Pod.
         if now.clusters == before.clusters {
@@ -152,6 +154,7 @@ pub fn follow(mut now: Notice, digest: &str, alert: Option<Alert>, wants_acknowl
         let is_news = is_acknowledgement || now.previous_severity.is_some() || (may_update && digest != told_digest);
         status = is_news.then_some(AlertStatus::Updated);
         if !is_news
+            && is_behind == (digest != told_digest)
             && (&now.clusters, &now.text, &now.subjects, now.acknowledged)
                 == (&before.clusters, &before.text, &before.subjects, before.acknowledged)
         {

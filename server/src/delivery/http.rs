@@ -10,6 +10,7 @@ use super::store::destinations::{self, Change};
 use super::store::outbox::{self, DeliveryFilters};
 use crate::access::http::auth::Admin;
 use crate::database::Pool;
+use crate::encryption::Keys;
 use crate::error::Result;
 use crate::http::body::Body;
 use crate::http::parameters::Filters;
@@ -38,9 +39,10 @@ pub fn routes(config: &mut ServiceConfig) {
 pub async fn create_destination(
     Admin(admin): Admin,
     pool: Data<Pool>,
+    keys: Data<Keys>,
     Body(new): Body<DestinationSpec>,
 ) -> Result<HttpResponse> {
-    destinations::create(&pool, &admin, new).await.map(created)
+    destinations::create(&pool, &keys, &admin, new).await.map(created)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -78,10 +80,13 @@ pub async fn get_destination(_: Admin, pool: Data<Pool>, id: Path<Uuid>) -> Resu
 pub async fn set_destination_route(
     Admin(admin): Admin,
     pool: Data<Pool>,
+    keys: Data<Keys>,
     id: Path<Uuid>,
     Body(route): Body<Route>,
 ) -> Result<Json<Destination>> {
-    Ok(Json(destinations::change(&pool, &admin, *id, Change { route: Some(route), ..Change::default() }).await?.0))
+    Ok(Json(
+        destinations::change(&pool, &keys, &admin, *id, Change { route: Some(route), ..Change::default() }).await?.0,
+    ))
 }
 
 /// Change whose objects a destination is told of, and how its alerts are grouped (admin)
@@ -92,11 +97,14 @@ pub async fn set_destination_route(
 pub async fn set_destination_match(
     Admin(admin): Admin,
     pool: Data<Pool>,
+    keys: Data<Keys>,
     id: Path<Uuid>,
     Body(matching): Body<Match>,
 ) -> Result<Json<Destination>> {
     Ok(Json(
-        destinations::change(&pool, &admin, *id, Change { matching: Some(matching), ..Change::default() }).await?.0,
+        destinations::change(&pool, &keys, &admin, *id, Change { matching: Some(matching), ..Change::default() })
+            .await?
+            .0,
     ))
 }
 
@@ -109,11 +117,12 @@ pub async fn set_destination_match(
 pub async fn set_destination_receiver(
     Admin(admin): Admin,
     pool: Data<Pool>,
+    keys: Data<Keys>,
     id: Path<Uuid>,
     Body(receiver): Body<Receiver>,
 ) -> Result<HttpResponse> {
     let change = Change { receiver: Some(receiver), ..Change::default() };
-    let (destination, warnings) = destinations::change(&pool, &admin, *id, change).await?;
+    let (destination, warnings) = destinations::change(&pool, &keys, &admin, *id, change).await?;
     Ok(warned(HttpResponse::Ok(), &warnings).json(destination))
 }
 

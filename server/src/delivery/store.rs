@@ -3,4 +3,5 @@ pub mod conditions;
 pub mod destinations;
 pub mod leftovers;
 pub mod outbox;
+pub mod secrets;
 pub mod sender;

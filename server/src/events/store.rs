@@ -2,7 +2,9 @@
 
 pub mod audit;
 pub mod comments;
+pub mod commits;
 pub mod notices;
+pub mod pruning;
 
 use std::ops::{Deref, DerefMut};
 
@@ -33,12 +35,14 @@ impl Transaction {
     }
 
     pub async fn commit(mut self) -> sqlx::Result<()> {
-        write_audit_rows(&mut self.inner, &self.events).await?;
+        let entry = write_audit_rows(&mut self.inner, &self.events).await?;
         for (actor, event) in &self.events {
             notices::send(&mut self.inner, actor, event).await?;
             wake_collectors(&mut self.inner, event).await?;
         }
-        self.inner.commit().await
+        self.inner.commit().await?;
+        entry.into_iter().for_each(commits::note);
+        Ok(())
     }
 
     pub async fn rollback(self) -> sqlx::Result<()> {
@@ -60,7 +64,11 @@ impl DerefMut for Transaction {
     }
 }
 
-async fn write_audit_rows(database: &mut PgConnection, events: &[(String, Event)]) -> sqlx::Result<()> {
+/// Returns one of them.
+async fn write_audit_rows(
+    database: &mut PgConnection,
+    events: &[(String, Event)],
+) -> sqlx::Result<Option<commits::Commit>> {
     #[derive(Serialize)]
     struct Row<'a> {
         actor: &'a str,
@@ -70,17 +78,19 @@ async fn write_audit_rows(database: &mut PgConnection, events: &[(String, Event)
     let rows =
         Vec::from_iter(events.iter().filter_map(|(actor, event)| Some(Row { actor, entry: event.audit_entry()? })));
     if rows.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     sqlx::query!(
-        "INSERT INTO audit (actor, action, subject, cluster_id, detail)
-         SELECT * FROM jsonb_to_recordset($1)
-             AS entry (actor text, action text, subject uuid, cluster_id uuid, detail jsonb)",
+        "WITH written AS (INSERT INTO audit (actor, action, subject, cluster_id, detail)
+                          SELECT * FROM jsonb_to_recordset($1)
+                              AS entry (actor text, action text, subject uuid, cluster_id uuid, detail jsonb)
+                          RETURNING id, at)
+         SELECT id, at FROM written LIMIT 1",
         Json(rows) as _,
     )
-    .execute(database)
+    .map(|entry| (entry.id, entry.at))
+    .fetch_optional(database)
     .await
-    .map(drop)
 }
 
 async fn wake_collectors(database: &mut PgConnection, event: &Event) -> sqlx::Result<()> {

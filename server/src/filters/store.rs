@@ -169,11 +169,14 @@ impl Known<'_> {
         let SharedFilters { clusters, objects, culprit, .. } = shared;
         let (mut doubts, mut ids) = (Vec::new(), self.scope.ids().map(<[Uuid]>::to_vec));
         if !clusters.is_whole_fleet() {
+            let names = shared.names();
             let selected = sqlx::query!(
                 r#"SELECT id, name, state_of(c) AS "state!" FROM clusters c
-                 WHERE selects($1, name, labels) AND ($2::uuid[] IS NULL OR id = ANY ($2)) ORDER BY name"#,
+                 WHERE ($3::text[] IS NULL OR name = ANY ($3)) AND selects($1, name, labels)
+                   AND ($2::uuid[] IS NULL OR id = ANY ($2)) ORDER BY name"#,
                 json!(clusters),
                 ids.as_deref(),
+                names.as_deref(),
             )
             .map(|row| (row.id, row.name, row.state))
             .fetch_all(&mut *self.database)

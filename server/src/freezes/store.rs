@@ -20,9 +20,8 @@ use crate::scope::domain::{ClusterRef, Scope};
 const LOCK: i64 = 0x756e_7374_6963_6b01;
 
 /// Keeps a new freeze waiting until the transaction ends. So once a freeze is answered, no permission to write follows.
-pub async fn hold_off(transaction: &mut Transaction) -> sqlx::Result<()> {
-    sqlx::query!("SELECT pg_advisory_xact_lock_shared($1)", LOCK).execute(&mut **transaction).await?;
-    restore::freeze_if_moved(transaction).await
+pub async fn hold_off(transaction: &mut Transaction) -> Result<()> {
+    restore::check_not_moved(transaction, LOCK).await
 }
 
 fn select(scope: &Scope, active: Option<bool>, rows: Rows) -> List<Freeze> {

@@ -37,10 +37,10 @@ async fn check_health() -> &'static str {
 ))]
 #[get("/readyz")]
 async fn check_readiness(readiness: Data<Readiness>) -> Result<&'static str> {
-    let why = match tokio::time::timeout(PROBE_TIMEOUT, database::is_writable(&readiness.pool)).await {
+    let why = match tokio::time::timeout(PROBE_TIMEOUT, database::why_not_writable(&readiness.pool)).await {
         _ if readiness.is_stopping.load(Ordering::Relaxed) => "the server is stopping",
-        Ok(Ok(true)) => return Ok("ok\n"),
-        Ok(Ok(false)) => "the database is read-only",
+        Ok(Ok(None)) => return Ok("ok\n"),
+        Ok(Ok(Some(why))) => why,
         _ => "the database is not available",
     };
     Err(Error::new(ErrorKind::Unavailable, why))

@@ -15,7 +15,7 @@ use super::problem::HttpError;
 const AT_ONCE: usize = 4;
 const MAX_WAITING: usize = 64;
 /// All tokens that have not lately been found to be valid share these.
-const UNKNOWN_AT_ONCE: usize = 2;
+const UNKNOWN_AT_ONCE: usize = 8;
 const MAX_UNKNOWN_WAITING: usize = 1024;
 const REMEMBERED_FOR: Duration = Duration::from_secs(3600);
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();

@@ -6,7 +6,7 @@ use actix_web::dev::Payload;
 use actix_web::web::{Data, Json, Path};
 use actix_web::{FromRequest, HttpRequest, HttpResponse, get, patch, post};
 use serde::Deserialize;
-use unstick_core::api::{AuditEntry, Comment, Incident, IncidentChange, NewComment, Overview, Page};
+use unstick_core::api::{AuditEntry, Comment, Incident, IncidentChange, NewComment, Overview, Page, Role};
 use unstick_core::catalogue::Catalogue;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -17,8 +17,11 @@ use super::store::read::{self, IncidentFilters};
 use super::store::{overview, triage};
 use crate::access::http::auth::{Operator, Viewer};
 use crate::database::Pool;
+use crate::delivery::store::secrets;
+use crate::encryption::Keys;
 use crate::error::{Error, Result};
 use crate::filters::domain::SharedFilters;
+use crate::freezes::store::restore;
 use crate::http::body::Body;
 use crate::http::created;
 use crate::http::parameters::Filters;
@@ -66,9 +69,15 @@ pub struct OverviewOptions {
 pub async fn get_overview(
     Viewer(caller): Viewer,
     pool: Data<Pool>,
+    keys: Data<Keys>,
     Filters(options): Filters<OverviewOptions>,
 ) -> Result<Json<Overview>> {
-    overview::read(&pool, &caller.scope, if options.all == Some(true) { 1000 } else { 10 }).await.map(Json)
+    let mut overview = overview::read(&pool, &caller.scope, if options.all == Some(true) { 1000 } else { 10 }).await?;
+    if caller.role == Role::Admin {
+        overview.server_warnings.extend(restore::warning(&pool).await?);
+        overview.server_warnings.extend(secrets::warning(&pool, &keys).await?);
+    }
+    Ok(Json(overview))
 }
 
 /// List incidents, newest first

@@ -84,6 +84,10 @@ impl Scope {
         as_filter(&self.objects)
     }
 
+    pub fn object_selector(&self) -> &ObjectSelector {
+        &self.objects
+    }
+
     pub fn has_object(&self, owner: &Owner) -> bool {
         owner.is_in(&self.objects)
     }

@@ -32,10 +32,14 @@ impl ClusterRef {
     }
 
     pub async fn selected_by(database: &mut PgConnection, selector: &ClusterSelector) -> sqlx::Result<Vec<Self>> {
+        // Given apart, they are looked up in an index.
+        let names = selector.names.clone().map(Vec::from_iter);
         sqlx::query_as!(
             Row,
-            r#"SELECT id, name, labels AS "labels: _" FROM clusters WHERE selects($1, name, labels)"#,
-            json!(selector)
+            r#"SELECT id, name, labels AS "labels: _" FROM clusters
+               WHERE ($2::text[] IS NULL OR name = ANY ($2)) AND selects($1, name, labels)"#,
+            json!(selector),
+            names.as_deref(),
         )
         .fetch_all(database)
         .await
@@ -91,6 +95,13 @@ impl Scope {
         if names.is_empty() {
             return Err(Error::invalid(format!("{field}.names: the list is empty; leave it out to mean any name")));
         }
+        // A rename waits for what is about to store these names.
+        sqlx::query!(
+            "SELECT FROM clusters WHERE name = ANY ($1) ORDER BY id FOR KEY SHARE",
+            &Vec::from_iter(names.clone())
+        )
+        .execute(&mut *database)
+        .await?;
         let known =
             ClusterRef::selected_by(database, &ClusterSelector::named(names.iter().map(String::as_str))).await?;
         for name in names {

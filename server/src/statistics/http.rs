@@ -25,7 +25,7 @@ pub fn routes(config: &mut ServiceConfig) {
 /// Count findings by group, with their times and rates
 ///
 /// A finding counts at the time that it was found, under the version that it got stuck under. Counts include the
-/// backlog, and rates do not. With no filter, a large fleet's answer can be two minutes old, and `until` gives its
+/// backlog, and rates do not. With no filter, a large fleet's answer can be a minute old, and `until` gives its
 /// time.
 #[utoipa::path(tag = "stats", params(StatsFilters, Paging), responses((status = OK, description = "A page of groups.", body = RangedPage<Stat>)))]
 #[get("/stats")]
@@ -61,7 +61,7 @@ struct RegressionFilters {
 /// List the causes that are more frequent on one version, or in one cluster since an upgrade
 ///
 /// An empty list clears nothing by itself: `versions` says where there is too little data. With no filter, a large
-/// fleet's answer can be twenty minutes old, and `until` gives its time.
+/// fleet's answer can be ten minutes old, and `until` gives its time.
 #[utoipa::path(tag = "stats", params(RegressionFilters, Paging), responses((status = OK, description = "A page of regressions.", body = Regressions)))]
 #[get("/regressions")]
 pub async fn list_regressions(

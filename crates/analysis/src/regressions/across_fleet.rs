@@ -58,9 +58,9 @@ pub fn compare(history: &History, episodes: &Episodes<'_>, level: Level, catalog
     let fleet = Fleet::of(history, level);
     let labels: Vec<[Option<usize>; 2]> =
         fleet.members.iter().map(|member| [0, 1].map(|side| member.on(side))).collect();
-    let faults: BTreeSet<Fault<'_>> = episodes.tallies.iter().map(|tally| fault(tally)).collect();
+    let by_fault = fleet.share_out(&episodes.tallies).into_iter();
     let studies: Vec<Study<'_>> =
-        faults.into_iter().filter_map(|fault| fleet.study(fault, &episodes.tallies, &labels)).collect();
+        by_fault.filter_map(|(fault, episodes)| fleet.study(fault, episodes, &labels)).collect();
     let mut maxima = Maxima::of(studies.iter().map(|study| &study.column).collect(), &labels);
     let mut regressions = Vec::new();
     for study in &studies {
@@ -109,16 +109,33 @@ impl<'h> Fleet<'h> {
         Self { history, level, versions, members }
     }
 
-    fn study(&self, (cause, of_kubelet): Fault<'h>, all: &[&'h Tally], labels: &ranks::Labels) -> Option<Study<'h>> {
-        let (measure, side) = (cause.measure()?, usize::from(of_kubelet));
-        let mut episodes = vec![Vec::new(); self.members.len()];
-        for tally in all.iter().filter(|tally| fault(tally) == (cause, of_kubelet)) {
-            let Ok(index) = self.members.binary_search_by_key(&tally.site, |member| member.site) else { continue };
-            let name = self.level.name(tally.circumstances.version(), tally.circumstances.runtime_version.as_deref());
-            if self.members[index].on(side).is_some_and(|version| Some(&self.versions[version]) == name.as_ref()) {
-                episodes[index].push(*tally);
+    /// By member, those on the version that it counts under.
+    fn share_out(&self, all: &[&'h Tally]) -> BTreeMap<Fault<'h>, Vec<Vec<&'h Tally>>> {
+        let mut member_of = vec![None; self.history.sites.len()];
+        self.members.iter().enumerate().for_each(|(index, member)| member_of[member.site] = Some(index));
+        let (mut by_fault, mut versions) = (BTreeMap::new(), foldhash::HashMap::default());
+        for tally @ Tally { circumstances, .. } in all.iter().copied() {
+            let Some(index) = member_of[tally.site] else { continue };
+            let runtime = circumstances.runtime_version.as_deref().filter(|_| self.level == Level::Runtime);
+            let version = *versions.entry((circumstances.version(), runtime)).or_insert_with(|| {
+                let name = self.level.name(circumstances.version(), runtime)?;
+                self.versions.iter().position(|known| *known == name)
+            });
+            let fault @ (_, of_kubelet) = fault(tally);
+            if version.is_some() && self.members[index].on(usize::from(of_kubelet)) == version {
+                by_fault.entry(fault).or_insert_with(|| vec![Vec::new(); self.members.len()])[index].push(tally);
             }
         }
+        by_fault
+    }
+
+    fn study(
+        &self,
+        (cause, of_kubelet): Fault<'h>,
+        episodes: Vec<Vec<&'h Tally>>,
+        labels: &ranks::Labels,
+    ) -> Option<Study<'h>> {
+        let (measure, side) = (cause.measure()?, usize::from(of_kubelet));
         let unit = |(member, own): (&Member<'_>, &Vec<_>)| {
             let observed = member.stays[side].as_ref()?.observed;
             let unit =

@@ -1,6 +1,6 @@
 //! What is counted. Findings come in bursts, and an incident that nobody frees never ends, so neither will do.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use chrono::{Days, NaiveDate};
 use unstick_core::cause::Cause;
@@ -40,7 +40,7 @@ pub struct Episodes<'h> {
 /// versions it is kept nowhere, or the version on which rollouts begin would be blamed for it.
 pub fn of(history: &History, level: Level) -> Episodes<'_> {
     let mut tallies: Vec<&Tally> = history.tallies.iter().filter(|tally| tally.is_rated()).collect();
-    tallies.sort_by_key(|tally| (tally.day, tally.incident, tally.circumstances.version()));
+    tallies.sort_by_cached_key(|tally| (tally.day, tally.incident, tally.circumstances.version()));
     let mut culprits = BTreeMap::new();
     for Tally { site, circumstances, .. } in &tallies {
         let Some(culprit) = culprit::foreign(circumstances) else { continue };
@@ -49,13 +49,17 @@ pub fn of(history: &History, level: Level) -> Episodes<'_> {
         reach.sites.insert(*site);
         reach.versions.insert(level.name(circumstances.version(), circumstances.runtime_version.as_deref()));
     }
-    let (mut seen, mut in_day) = (HashSet::new(), HashMap::new());
+    // The order has an incident's tallies of one day together, so only that day is remembered.
+    let (mut last, mut in_day) = (None, foldhash::HashMap::default());
     tallies.retain(|Tally { site, incident, day, circumstances, .. }| {
         let cause = &circumstances.cause;
         let reach = culprit::foreign(circumstances).map(|culprit| &culprits[&(cause, culprit)]);
         let is_kept = reach
             .is_none_or(|reach| reach.first_site == *site && (reach.sites.len() == 1 || reach.versions.len() == 1));
-        is_kept && seen.insert((incident, day)) && {
+        if last.is_some_and(|(_, last_day)| last_day != day) {
+            in_day.clear();
+        }
+        is_kept && last.replace((incident, day)) != Some((incident, day)) && {
             let count: &mut usize = in_day.entry((site, cause, day)).or_default();
             *count += 1;
             *count <= MOST_IN_A_DAY

@@ -113,7 +113,7 @@ pub(super) struct Fleet<'h> {
     /// By cluster, under control planes' versions and under kubelets'.
     rows: Vec<[Versioned<'h, Exposure>; 2]>,
     /// By cluster. A foreign culprit counts once for as long as it keeps striking.
-    pub episodes: BTreeMap<Fault<'h>, BTreeMap<usize, Versioned<'h, Tally>>>,
+    pub episodes: BTreeMap<Fault<'h>, Vec<Versioned<'h, Tally>>>,
 }
 
 impl<'h> Fleet<'h> {
@@ -125,18 +125,15 @@ impl<'h> Fleet<'h> {
             let version = versions::parse(row.version(side == 1)).filter(|_| side == 0 || is_of_nodes);
             rows[row.site][side].extend(version.map(|version| (version, row)));
         }
-        let (mut episodes, mut last_struck) = (BTreeMap::<_, BTreeMap<_, Vec<_>>>::new(), HashMap::new());
+        let (mut episodes, mut last_struck) = (BTreeMap::new(), HashMap::new());
+        let mut parsed = foldhash::HashMap::default();
         for tally in all {
             let circumstances = &tally.circumstances;
             let key = culprit::foreign(circumstances).map(|culprit| (&circumstances.cause, culprit));
             let last = key.and_then(|key| last_struck.insert(key, tally.day));
             if last.is_none_or(|last| tally.day > last + SAME_TROUBLE) {
-                let version = versions::parse(circumstances.version());
-                episodes
-                    .entry(fault(tally))
-                    .or_default()
-                    .entry(tally.site)
-                    .or_default()
+                let version = *parsed.entry(circumstances.version()).or_insert_with_key(|text| versions::parse(*text));
+                episodes.entry(fault(tally)).or_insert_with(|| vec![Vec::new(); history.sites.len()])[tally.site]
                     .extend(version.zip(Some(*tally)));
             }
         }
@@ -177,7 +174,7 @@ impl<'h> Fleet<'h> {
     }
 
     pub fn episodes_in(&self, fault: Fault<'h>, site: usize, stay: &Stay<'_>) -> Vec<&'h Tally> {
-        let own = self.episodes.get(&fault).and_then(|sites| sites.get(&site)).into_iter().flatten();
+        let own = self.episodes.get(&fault).and_then(|sites| sites.get(site)).into_iter().flatten();
         own.filter(|(version, _)| stay.has(*version)).map(|(_, tally)| *tally).collect()
     }
 }

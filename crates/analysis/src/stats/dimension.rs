@@ -5,6 +5,7 @@ use strum::EnumString;
 use unstick_core::api::Group;
 
 use crate::history::Cluster;
+use crate::records::Hour;
 use crate::versions::{Level, UNKNOWN};
 
 const CHOICES: &str = "cause, minor, patch, version, distribution, kubelet, runtime, cluster, label:NAME, known_issue, day, namespace, team, workload";
@@ -80,5 +81,38 @@ impl Grouping {
             }
         }
         group
+    }
+}
+
+/// Says which rows a grouping cannot tell apart, so that a group is worked out once for all of them.
+pub(super) struct Places<'a> {
+    pub sites: &'a [Cluster],
+    pub grouping: &'a Grouping,
+    alike: Vec<u32>,
+    is_daily: bool,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(sites: &'a [Cluster], grouping: &'a Grouping) -> Self {
+        let labels = Vec::from_iter(grouping.0.iter().filter_map(|dimension| match dimension {
+            Dimension::Label(name) => Some(name.as_str()),
+            Dimension::Distribution => Some("distribution"),
+            _ => None,
+        }));
+        let (mut first, by_name) = (foldhash::HashMap::default(), grouping.has(&Dimension::Cluster));
+        let alike = (0..).zip(sites).map(|(index, site): (u32, &Cluster)| {
+            let values = Vec::from_iter(labels.iter().map(|name| site.labels.get(*name)));
+            if by_name { index } else { *first.entry(values).or_insert(index) }
+        });
+        Self { sites, grouping, alike: alike.collect(), is_daily: grouping.has(&Dimension::Day) }
+    }
+
+    /// The first cluster that is like this one.
+    pub fn alike(&self, site: u32) -> u32 {
+        self.alike[site as usize]
+    }
+
+    pub fn day(&self, hour: Hour) -> Option<Hour> {
+        self.is_daily.then(|| hour.midnight())
     }
 }

@@ -45,6 +45,10 @@ impl Ledger {
         self.entries.get_mut(uid).into_iter().for_each(|entry| entry.was_written = true);
     }
 
+    pub fn forget_report(&mut self, uid: &str) {
+        self.entries.get_mut(uid).into_iter().for_each(|entry| entry.fingerprint = None);
+    }
+
     pub fn uids(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
     }

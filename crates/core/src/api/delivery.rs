@@ -162,6 +162,9 @@ pub struct Destination {
     /// Set on what is left of a receiver that was deleted or replaced. It goes once its alerts have ended, or by then.
     #[serde(default)]
     pub removed_by: Option<DateTime<Utc>>,
+    /// Whether its URL and secret are stored encrypted.
+    #[serde(default)]
+    pub encrypted: bool,
     /// The notices that are not delivered yet.
     pub waiting: i64,
     /// The notices that were set aside, and that no later one has overtaken.

@@ -78,6 +78,13 @@ pub enum ClusterState {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewClusterName {
+    #[schema(min_length = 1, max_length = 200)]
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Cluster {
     pub id: Uuid,
     pub name: String,
@@ -109,6 +116,12 @@ pub struct Cluster {
     /// Those that its Nodes ran when it was last seen.
     #[serde(default)]
     pub kubelet_versions: Vec<String>,
+    /// The stuck objects that no list has, since the cluster is over its limit or their reports were refused.
+    #[serde(default)]
+    pub truncated_findings: i64,
+    /// Of those, and of a proxy that delays remedies.
+    #[serde(default)]
+    pub link_warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]

@@ -106,6 +106,15 @@ pub struct Overview {
     /// Open incidents of low severity, which no other field counts.
     #[serde(default)]
     pub low_incidents: i64,
+    /// The stuck objects that no list or other count has. Each cluster gives its own.
+    #[serde(default)]
+    pub truncated_findings: i64,
+    /// The names of up to ten clusters that have such.
+    #[serde(default)]
+    pub truncated_clusters: Vec<String>,
+    /// For an admin: what the server's own set-up lacks.
+    #[serde(default)]
+    pub server_warnings: Vec<String>,
 }
 
 /// The open incidents that share a cause and a culprit.

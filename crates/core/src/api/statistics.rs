@@ -26,7 +26,7 @@ pub struct RangedPage<T> {
 
 /// Only the fields that were grouped by are present. A value that is not known is `unknown`.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Group {
     pub cause: Option<Cause>,
     /// Such as `1.22`. This and the next two are the kubelet's where a kubelet is at fault.

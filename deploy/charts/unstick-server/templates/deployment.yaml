@@ -8,6 +8,7 @@
   "UNSTICK_TLS_CERT" (empty .Values.tlsSecret | ternary "" "/etc/unstick/tls/tls.crt")
   "UNSTICK_TLS_KEY" (empty .Values.tlsSecret | ternary "" "/etc/unstick/tls/tls.key")
   "UNSTICK_RELEASES" (empty .Values.releasesConfigMap | ternary "" "/etc/unstick/releases/releases.toml")
+  "UNSTICK_AUDIT_ARCHIVE" (empty .Values.auditArchiveClaim | ternary "" "/var/lib/unstick/audit")
   "SSL_CERT_DIR" (empty .Values.caConfigMap | ternary "" "/etc/ssl/certs:/etc/unstick/ca") }}
 {{- range append .Values.otherSecretKeys "admin-token" }}
 {{- $_ := set $env (printf "UNSTICK_%s_FILE" (upper . | replace "-" "_")) (print "/etc/unstick/secrets/" .) }}
@@ -67,6 +68,9 @@ spec:
             {{- if .Values.tlsSecret }}
             - {name: tls, mountPath: /etc/unstick/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.auditArchiveClaim }}
+            - {name: audit, mountPath: /var/lib/unstick/audit}
+            {{- end }}
             {{- if .Values.caConfigMap }}
             - {name: ca, mountPath: /etc/unstick/ca, readOnly: true}
             {{- end }}
@@ -86,6 +90,11 @@ spec:
         - name: releases
           configMap:
             name: {{ quote . }}
+        {{- end }}
+        {{- with .Values.auditArchiveClaim }}
+        - name: audit
+          persistentVolumeClaim:
+            claimName: {{ quote . }}
         {{- end }}
         {{- with .Values.caConfigMap }}
         - name: ca

@@ -1,5 +1,6 @@
 //! One simulated collector, with its own token, session and connections.
 
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -7,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
+use unstick::client::Client;
 use unstick_core::protocol::{Action, WritePermit};
 use uuid::Uuid;
 
@@ -17,6 +19,13 @@ use crate::product::Server;
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
 const VERSIONS: [&str; 5] = ["v1.22.4", "v1.24.3", "v1.27.6", "v1.29.4", "v1.30.3"];
+
+/// The release's collectors keep their connections between calls, and today's do not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edition {
+    Released,
+    Current,
+}
 
 #[derive(Default)]
 pub struct Score {
@@ -52,9 +61,14 @@ pub struct Member {
 }
 
 impl Member {
-    pub async fn join(server: &Server, number: usize, score: Arc<Score>) -> Result<Self> {
+    pub async fn join(server: &Server, number: usize, edition: Edition, score: Arc<Score>) -> Result<Self> {
         let name = format!("cluster-{number}");
-        let mut collector = FakeCollector::open(server, &server.add_cluster(&name).await?).await?;
+        // One address has too few ports.
+        let address = IpAddr::from([127, 0, 0, 2 + (number % 100) as u8]);
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).local_address(address);
+        let http = http.pool_max_idle_per_host(if edition == Edition::Released { usize::MAX } else { 0 }).build()?;
+        let mut collector =
+            FakeCollector::with_no_session(Client::over(http, &server.url, &server.add_cluster(&name).await?));
         (collector.version, collector.heartbeat_seconds) =
             (VERSIONS[number % VERSIONS.len()], HEARTBEAT.as_secs() as u32);
         collector.reopen().await?;

@@ -11,7 +11,7 @@ use unstick_lab::process::{Scratch, run};
 use unstick_lab::product::{Programs, Server, isolated};
 use unstick_lab::wait::until;
 
-use crate::support::{FakeFleet, assert_refusal, database, http, leaks, refusal, stuck};
+use crate::support::{FakeCollector, FakeFleet, assert_refusal, cleared, database, http, leaks, refusal, stuck};
 
 const MEMORY_CAP: usize = 400 << 20;
 
@@ -137,5 +137,68 @@ async fn the_server_takes_more_connections_than_a_low_soft_limit_on_files_allows
     for client in &clients {
         let request = client.get(format!("{}/healthz", server.url)).timeout(std::time::Duration::from_secs(30));
         assert_eq!(request.send().await.unwrap().status(), 200);
+    }
+}
+
+#[tokio::test]
+async fn a_cluster_holds_one_stream_a_bounded_status_and_bounded_totals() {
+    let fleet = FakeFleet::open(&[]).await;
+    let (collector, session) = (&fleet.collector, format!("collector/sessions/{}", fleet.collector.session));
+    let listen = async || collector.client.call(Method::GET, &format!("{session}/signals")).send().await.unwrap();
+    let (first, _second) = (listen().await, listen().await);
+    assert!(first.text().await.unwrap().starts_with("event: work"), "it has ended");
+
+    let status = json!({"last_batch": 0, "status": {"allow": ["x".repeat(200_000)]}});
+    assert_refusal(collector.tell(&format!("{session}/heartbeats"), status).await, 413, "131072 bytes");
+    for round in 0..3 {
+        let counts =
+            (0..600).map(|number| json!({"kubelet_version": format!("{round}.{number}"), "seconds_observed": 1}));
+        collector.heartbeat(counts.collect()).await.unwrap();
+    }
+    let kept = "SELECT jsonb_array_length(totals), session_lease_until > now() + interval '1 minute' FROM collector_totals, clusters";
+    let kept: (i32, bool) = sqlx::query_as(kept).fetch_one(&mut database(&fleet.server).await).await.unwrap();
+    assert_eq!(kept, (1000, true));
+}
+
+/// Small requests that arrive together share a transaction.
+#[tokio::test]
+async fn a_bad_or_blocked_request_costs_those_beside_it_nothing() {
+    let server = Server::start(&[]).await.unwrap();
+    let mut collectors = Vec::new();
+    for number in 0..12 {
+        collectors.push(FakeCollector::enrol(&server, &format!("c{number}")).await);
+    }
+    let (blocked, mut blocker) = (collectors.pop().unwrap(), database(&server).await);
+    blocker.execute("BEGIN; SELECT FROM clusters WHERE name = 'c11' FOR NO KEY UPDATE").await.unwrap();
+    let work = async |(number, mut collector): (usize, FakeCollector)| {
+        for round in 1..=5 {
+            if number == 0 {
+                let with_nul = json!({"last_batch": 0, "status": {"collector_version": "\0"}});
+                let path = format!("collector/sessions/{}/heartbeats", collector.session);
+                assert_refusal(collector.tell(&path, with_nul).await, 422, "U+0000");
+                assert_refusal(collector.batch(99, &[]).await, 409, "was expected");
+            }
+            collector
+                .heartbeat(json!([{"kubernetes_version": "v1.22.4", "deleted_pods": round * (number + 1)}]))
+                .await
+                .unwrap();
+            // Each cluster has the same UIDs, and clears others.
+            collector.send(&[leaks("pod", 6), vec![cleared(&format!("pod{}", number % 6))]].concat()).await;
+        }
+    };
+    let others = async {
+        futures::future::join_all(collectors.into_iter().enumerate().map(work)).await;
+        blocker.execute("COMMIT").await.unwrap();
+    };
+    tokio::join!(work((11, blocked)), others);
+    for number in 0..12 {
+        let cluster = [("cluster", &*format!("c{number}"))];
+        let findings = server.admin.findings(&cluster).await.unwrap();
+        assert!(
+            findings.len() == 5
+                && findings.iter().all(|found| found.finding.object.uid != format!("pod{}", number % 6))
+        );
+        let stat = server.admin.stats(&cluster).await.unwrap().remove(0);
+        assert_eq!((stat.open_findings, stat.incidents, stat.exposure.deleted_pods), (5, 1, 5 * (number + 1)));
     }
 }

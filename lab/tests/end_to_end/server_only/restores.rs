@@ -1,7 +1,9 @@
-//! Whatever can take the database back in time freezes the fleet.
+//! Whatever takes the database back in time freezes the fleet, and nothing else does.
 
 use serde_json::{Value, json};
-use unstick_core::api::{Freeze, Remediation, RemediationState};
+use unstick::client::Client;
+use unstick_core::api::{Freeze, Overview, Remediation, RemediationState};
+use unstick_core::protocol::{Action, WritePermit};
 use unstick_lab::postgres::Postgres;
 use unstick_lab::product::Server;
 use unstick_lab::wait::{until, until_true};
@@ -63,23 +65,80 @@ async fn a_restored_dump_is_whole_and_starts_frozen_since_it_revives_a_cancelled
     }
 }
 
-#[tokio::test]
-async fn a_failover_under_a_running_server_freezes_and_a_crash_does_not() {
-    let postgres = Postgres::start().await.unwrap();
-    let mut fleet = desk_on(&postgres).await;
-    approved_plan(&mut fleet).await;
-    postgres.kill().await.unwrap();
-    assert!(freezes(&fleet).await.is_empty());
-    let (action, readiness) = (fleet.collector.claim().await, format!("{}/readyz", fleet.server.url));
-    assert!(fleet.collector.has_leave(&action).await);
-
-    postgres.become_standby().await.unwrap();
+async fn promote(postgres: &Postgres, fleet: &FakeFleet) {
+    let readiness = format!("{}/readyz", fleet.server.url);
     until_page_has(&readiness, "read-only").await;
     postgres.run_sql("SELECT pg_promote()").await.unwrap();
     until_page_has(&readiness, "ok").await;
-    assert!(!fleet.collector.has_leave(&action).await);
+}
+
+/// The answer, once there is one.
+async fn may_write(fleet: &FakeFleet, action: &Action) -> bool {
+    let intent = json!({"action_id": action.id, "target_id": action.targets[0]["id"], "copy": {}});
+    let answer = async || Ok(Some(fleet.collector.ask::<WritePermit>("writes", &intent).await?.granted));
+    until("the server gives or refuses permission", answer).await.unwrap()
+}
+
+async fn claimed_for_long(postgres: &Postgres, fleet: &mut FakeFleet) -> (Remediation, Action) {
+    let (plan, action) = (approved_plan(fleet).await, fleet.collector.claim().await);
+    let lengthen = sqlx::query("UPDATE targets SET deadline = now() + interval '10 minutes'");
+    lengthen.execute(&mut postgres.connect().await.unwrap()).await.unwrap();
+    (plan, action)
+}
+
+#[tokio::test]
+async fn a_crash_or_a_failover_that_lost_no_commit_freezes_nothing() {
+    let postgres = Postgres::start().await.unwrap();
+    let mut fleet = desk_on(&postgres).await;
+    let mut replica = fleet.server.replica().await.unwrap();
+    let (_, action) = claimed_for_long(&postgres, &mut fleet).await;
+    postgres.kill().await.unwrap();
+    assert!(may_write(&fleet, &action).await);
+
+    postgres.become_standby().await.unwrap();
+    promote(&postgres, &fleet).await;
+    assert!(may_write(&fleet, &action).await && freezes(&fleet).await.is_empty());
+    assert_eq!(fleet.server.admin.audit(&[("action", "database.failed-over")]).await.unwrap().len(), 1);
+
+    // Only the dead replica could say whether its last commits are there.
+    replica.process.end_with(Signal::SIGKILL);
+    postgres.become_standby().await.unwrap();
+    promote(&postgres, &fleet).await;
+    assert!(!may_write(&fleet, &action).await);
     lift(&fleet).await;
     until_true("the target is offered again", async || Ok(!fleet.collector.claim().await.targets.is_empty()))
         .await
         .unwrap();
+}
+
+#[tokio::test]
+async fn a_failover_that_lost_a_cancellation_freezes_and_so_does_a_snapshot_under_a_running_server() {
+    let postgres = Postgres::start().await.unwrap();
+    let mut fleet = desk_on(&postgres).await;
+    let replica = fleet.server.replica().await.unwrap();
+    let (plan, action) = claimed_for_long(&postgres, &mut fleet).await;
+    for as_standby in [true, false] {
+        postgres.take_snapshot().await.unwrap();
+        let (path, why) = (format!("remediations/{}/cancellation", plan.summary.id), json!({"reason": "wrong Pod"}));
+        until("it is cancelled", async || Ok(Some(replica.admin.post::<Value>(&path, &why).await?))).await.unwrap();
+        postgres.return_to_snapshot(as_standby).await.unwrap();
+        if as_standby {
+            promote(&postgres, &fleet).await;
+            assert!(!may_write(&fleet, &action).await);
+        }
+        until_true("the fleet is frozen", async || Ok(!freezes(&fleet).await.is_empty())).await.unwrap();
+        assert!(fleet.now(&plan).await.summary.state.is_live());
+        lift(&fleet).await;
+    }
+}
+
+#[tokio::test]
+async fn a_database_that_hides_its_timeline_is_named_in_the_log_and_to_admins() {
+    let postgres = Postgres::start().await.unwrap();
+    postgres.hide_timeline().await.unwrap();
+    let fleet = desk_on(&postgres).await;
+    assert!(fleet.server.process.log().contains("hides its timeline"));
+    let warnings = async |client: &Client| client.get::<Overview>("overview").await.unwrap().server_warnings;
+    assert!(matches!(&warnings(&fleet.server.admin).await[..], [warning] if warning.contains("UNSTICK_START_FROZEN")));
+    assert!(warnings(&fleet.people.approver).await.is_empty() && freezes(&fleet).await.is_empty());
 }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{DateTime, TimeDelta, Utc};
 use reqwest::Method;
 use serde_json::{Value, json};
+use sqlx::{Executor, PgConnection};
 use unstick::client::{Client, Filters};
 use unstick_core::api::{RangedPage, Regressions, Stat, UpgradeAdvice};
 use unstick_core::cause::Cause;
@@ -17,7 +18,7 @@ use unstick_lab::simulation::{Burst, Cluster, DAY, Scenario};
 use unstick_lab::wait::until_true;
 use unstick_process::child::Signal;
 
-use crate::support::{FakeCollector, FakeFleet, assert_refusal, cleared, database, fresh, run_sql, stuck};
+use crate::support::{FakeCollector, FakeFleet, assert_refusal, cleared, database, fresh, of_team, run_sql, stuck};
 
 /// Findings, incidents, clusters, open findings, and the mean time to free.
 type Count = (i64, i64, i64, i64, Option<i64>);
@@ -63,6 +64,13 @@ fn counted(stats: &[Stat]) -> BTreeMap<String, Count> {
     stats.iter().filter(|stat| stat.findings > 0).map(|stat| (json!(stat.group).to_string(), count(stat))).collect()
 }
 
+async fn until_packed(database: &mut PgConnection, parts: i64) {
+    let is_packed = async || {
+        Ok(sqlx::query_scalar("SELECT count(*) >= $1 FROM packed_days").bind(parts).fetch_one(&mut *database).await?)
+    };
+    until_true("the days are packed", is_packed).await.unwrap();
+}
+
 fn minor(version: &str) -> &str {
     &version[1..5]
 }
@@ -90,12 +98,24 @@ async fn they_equal_an_independent_count_and_survive_pruning() {
     };
 
     let by_cause = |cluster: &Cluster, burst: &Burst| json!({"cause": burst.cause, "minor": minor(cluster.version_at(burst.found))});
-    for range in [0..30 * DAY, 3 * DAY + 4321..19 * DAY + 77, 12 * DAY..12 * DAY + 20_000] {
-        assert_eq!(
-            counted(&stats("cause,minor", &[at(range.start), at(range.end)]).await),
-            count(&fleet, range, by_cause)
-        );
+    let mut database = database(&server).await;
+    // First from the tables, since no day is packed while this lock is held.
+    database.execute("SELECT pg_advisory_lock(hashtext('unstick pack')); TRUNCATE packed_days").await.unwrap();
+    let mut answers = Vec::new();
+    for _ in 0..2 {
+        for range in
+            [0..30 * DAY, 3 * DAY + 4321..19 * DAY + 77, 12 * DAY..12 * DAY + 20_000, 7 * DAY + 60..7 * DAY + 900]
+        {
+            let times = [at(range.start), at(range.end)];
+            assert_eq!(counted(&stats("cause,minor", &times).await), count(&fleet, range, by_cause));
+            for group_by in ["known_issue,day", "cluster,kubelet", "namespace,team,workload"] {
+                answers.extend(stats(group_by, &times).await.into_iter().map(|stat| Stat { seconds_stuck: 0, ..stat }));
+            }
+        }
+        database.execute("SELECT pg_advisory_unlock_all()").await.unwrap();
+        until_packed(&mut database, 4 * 28).await;
     }
+    assert_eq!(answers[..answers.len() / 2], answers[answers.len() / 2..]);
     let by_day =
         |cluster: &Cluster, burst: &Burst| json!({"cluster": cluster.name, "day": at(burst.found).date_naive()});
     assert_eq!(counted(&stats("cluster,day", &[start]).await), count(&fleet, 0..30 * DAY, by_day));
@@ -152,7 +172,7 @@ async fn they_equal_an_independent_count_and_survive_pruning() {
     let before = lasting().await;
     server.process.end_with(Signal::SIGTERM);
     server.start_again(&[("UNSTICK_HISTORY", "7d")]).await.unwrap();
-    let mut database = database(&server).await;
+    let mut database = crate::support::database(&server).await;
     until_true("the old history is gone", async || {
         let left = "SELECT (SELECT count(*) FROM findings WHERE resolved_at < horizon) + (SELECT count(*) FROM incidents WHERE resolved_at < horizon)
                          + (SELECT count(*) FROM exposure WHERE span = 'hour' AND start < horizon) = 0
@@ -233,7 +253,7 @@ async fn what_got_stuck_with_no_collector_counting_has_no_place_in_rates() {
 }
 
 #[tokio::test]
-async fn a_large_fleets_usual_answers_are_kept_ready_for_those_who_see_all_of_it() {
+async fn a_large_fleets_usual_answers_are_kept_for_those_who_see_all_of_it() {
     let mut fleet = FakeFleet::open(&[]).await;
     fleet.add_production().await;
     fleet.collector.send(&[fresh("old", json!({})), fresh("first", json!({}))]).await;
@@ -244,28 +264,50 @@ async fn a_large_fleets_usual_answers_are_kept_ready_for_those_who_see_all_of_it
     let admin = fleet.server.admin.clone();
     assert_eq!([found(&admin, &[]).await, found(&admin, &[("state", "open")]).await], [1, 2]);
 
-    let enlarge = "INSERT INTO tallies SELECT day, gen_random_uuid(), digest, cluster_id, circumstances, 0, 0, 0, 0
-                   FROM tallies, generate_series(1, 50000) WHERE day > current_date - 30";
+    let enlarge = "INSERT INTO tallies SELECT day, gen_random_uuid(), digest, cluster_id, circumstances, 0, 0, 1, 0
+                   FROM tallies, generate_series(1, 50000) WHERE day > current_date - 30 AND open > 0";
     run_sql(&fleet.server, enlarge).await;
-    let mut database = database(&fleet.server).await;
-    // A time to come holds off the next renewal.
-    let hold = "UPDATE ready_answers SET worked_out_at = now() + interval '1 hour' WHERE answer IS NOT NULL";
-    until_true("four answers are ready", async || {
-        Ok(sqlx::query(hold).execute(&mut database).await?.rows_affected() == 4)
-    })
-    .await
-    .unwrap();
+    let usual = ["stats", "stats?group_by=day", "stats?group_by=none", "regressions"];
+    for path in usual {
+        admin.get::<Value>(path).await.unwrap();
+    }
     let before = Utc::now();
     fleet.collector.send(&[fresh("second", json!({}))]).await;
-    assert_eq!([found(&admin, &[]).await, found(&admin, &[("since", "30d")]).await], [1, 2]);
-    for path in ["stats", "stats?group_by=day", "stats?group_by=none", "regressions"] {
+    assert_eq!([found(&admin, &[]).await, found(&admin, &[("since", "30d")]).await], [50_001, 50_002]);
+    for path in usual {
         assert!(admin.get::<RangedPage<Value>>(path).await.unwrap().until < before, "{path}");
     }
+
     let scoped = json!({"name": "scoped", "role": "viewer", "clusters": {"labels": {"tier": "prod"}}});
     let scoped = fleet.caller("principals", scoped).await;
     assert_eq!(found(&scoped, &[]).await, 0);
     assert!(scoped.get::<RangedPage<Value>>("regressions").await.unwrap().until > before);
+}
 
-    run_sql(&fleet.server, "UPDATE ready_answers SET worked_out_at = now() - interval '3 minutes'").await;
-    assert_eq!(found(&admin, &[]).await, 2);
+#[tokio::test]
+async fn a_change_to_a_packed_day_counts_at_once_and_after_that_is_packed_again() {
+    let mut fleet = FakeFleet::open(&[]).await;
+    fleet.add_production().await.send(&[of_team("data", "kept", json!({}))]).await;
+    fleet.collector.send(&[of_team("data", "freed", json!({})), of_team("data", "moved", json!({}))]).await;
+    run_sql(&fleet.server, "UPDATE findings SET opened_at = now() - interval '5 days'").await;
+    let (mut database, admin) = (database(&fleet.server).await, fleet.server.admin.clone());
+    until_packed(&mut database, 2).await;
+    let open = async || {
+        let stats =
+            [admin.stats(&[("group_by", "none")]).await.unwrap(), admin.stats(&[("group_by", "team")]).await.unwrap()];
+        let line = |stat: &Stat| {
+            json!([stat.group.team, stat.findings, stat.open_findings, stat.holds.map(|holds| holds.gpus)])
+        };
+        Value::from_iter(stats.iter().flatten().map(line))
+    };
+    assert_eq!(open().await, json!([[null, 3, 3, null], ["data", 3, 3, 3]]));
+
+    fleet.collector.send(&[cleared("freed"), of_team("data", "moved", json!({"team": "web"}))]).await;
+    let changed = json!([[null, 3, 2, null], ["data", 2, 1, 1], ["web", 1, 1, 1]]);
+    assert_eq!(open().await, changed);
+    database.execute("UPDATE changed_days SET since = since - interval '1 hour'").await.unwrap();
+    let is_packed =
+        async || Ok(sqlx::query_scalar("SELECT count(*) = 0 FROM changed_days").fetch_one(&mut database).await?);
+    until_true("it is packed again", is_packed).await.unwrap();
+    assert_eq!(open().await, changed);
 }

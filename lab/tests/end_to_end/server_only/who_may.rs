@@ -42,7 +42,7 @@ const ALLOWED: [(Who, &str); 7] = [
     (Who::AtLeast(Role::Approver), "lift_freeze approve_policy reject_policy approve_remediation reject_remediation"),
     (
         Who::AtLeast(Role::Admin),
-        "create_approval_rule delete_approval_rule create_cluster set_cluster_labels retire_cluster
+        "create_approval_rule delete_approval_rule create_cluster set_cluster_labels rename_cluster retire_cluster
          list_deliveries retry_delivery list_destinations create_destination get_destination delete_destination
          set_destination_receiver set_destination_route test_destination list_join_tokens create_join_token
          revoke_join_token list_principals create_principal change_principal link_principal create_token

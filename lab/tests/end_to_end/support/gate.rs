@@ -21,6 +21,7 @@ pub enum Moment {
 struct Trap {
     moment: Option<Moment>,
     has_given_leave: bool,
+    buffers_streams: bool,
     /// Sending lets the held call through, and dropping breaks its connection.
     held: Option<oneshot::Sender<()>>,
 }
@@ -47,6 +48,11 @@ impl Gate {
         *self.trap.lock().unwrap() = Trap { moment: Some(moment), ..Trap::default() };
     }
 
+    /// As a proxy does that passes an answer on only once it is whole.
+    pub fn buffer_streams(&self) {
+        self.trap.lock().unwrap().buffers_streams = true;
+    }
+
     pub async fn until_held(&self) -> oneshot::Sender<()> {
         until("the call is held", async || Ok(self.trap.lock().unwrap().held.take())).await.unwrap()
     }
@@ -60,6 +66,9 @@ async fn relay(mut collector: TcpStream, server: String, trap: Arc<Mutex<Trap>>)
             read = collector.read_buf(&mut up) => read.map(|_| (up, &mut server)).ok()?,
             read = server.read_buf(&mut down) => read.map(|_| (down, &mut collector)).ok()?,
         };
+        if trap.lock().unwrap().buffers_streams && String::from_utf8_lossy(&bytes).contains("text/event-stream") {
+            return std::future::pending().await;
+        }
         let held = trap.lock().unwrap().springs_on(&String::from_utf8_lossy(&bytes));
         if let Some(release) = held {
             release.await.ok()?;

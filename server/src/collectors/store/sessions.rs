@@ -1,31 +1,36 @@
 //! A cluster has one live session. Holding its row's lock puts all of that session's work in order.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
-use unstick_core::protocol::{self, CollectorStatus, Heartbeat, MAX_HEARTBEAT_SECONDS, SessionRequest};
+use unstick_core::protocol::{self, LinkStatus, MAX_HEARTBEAT_SECONDS, SessionRequest};
 use uuid::Uuid;
 
-use super::{credentials, exposure, identity};
+use super::{credentials, identity, status};
 use crate::access::domain::Collector;
+use crate::collectors::domain;
+use crate::database::groups::{Groups, Outcomes};
 use crate::error::{Error, Result};
 use crate::events::domain::Entry;
 use crate::events::store::Transaction;
-use crate::input::check_line;
 
 const MISSED_HEARTBEATS: u32 = 3;
-const MOST_FORBIDDEN_GROUPS: usize = 100;
 
 /// The caller's session, locked until the transaction ends.
 pub struct Session {
+    pub id: Uuid,
+    pub cluster: Uuid,
     pub instance: Uuid,
     pub last_batch: i64,
     pub enrolled_at: DateTime<Utc>,
     pub rules_since: Option<DateTime<Utc>>,
     pub forbidden_until: Json<HashMap<String, DateTime<Utc>>>,
+    /// The number of its truncated findings.
+    pub over_limit: i64,
     pub now: DateTime<Utc>,
 }
 
@@ -37,20 +42,74 @@ pub fn held() -> Error {
     Error::conflict("another collector holds this cluster's session").of_type(protocol::SESSION_HELD)
 }
 
-pub async fn lock(database: &mut PgConnection, collector: &Collector, session: Uuid) -> Result<Session> {
-    sqlx::query_as!(
-        Session,
-        r#"SELECT session_instance AS "instance!", last_batch, enrolled_at AS "enrolled_at!", rules_since,
-                  forbidden_until AS "forbidden_until: _",
-                  coalesce($3, now()) AS "now!"
-           FROM clusters WHERE id = $1 AND session_id = $2 FOR NO KEY UPDATE"#,
+pub fn not_live() -> Error {
+    lost("this is not the cluster's live session")
+}
+
+pub async fn lock(database: &mut PgConnection, collector: &Collector, session: Uuid) -> Result<()> {
+    let lock = sqlx::query!(
+        "SELECT FROM clusters WHERE id = $1 AND session_id = $2 FOR NO KEY UPDATE",
         collector.cluster_id,
         session,
-        collector.simulated_at,
+    );
+    if lock.execute(database).await?.rows_affected() == 1 { Ok(()) } else { Err(not_live()) }
+}
+
+/// What a collector has sent in its session.
+pub struct Sent<T> {
+    pub collector: Collector,
+    pub session: Uuid,
+    pub body: T,
+}
+
+/// A request that is small enough goes in a group. One that the group passes over waits for its cluster by itself.
+pub async fn take<T: 'static, Out: 'static>(
+    pool: &PgPool,
+    groups: Option<&'static Groups<Sent<T>, Out>>,
+    sent: Sent<T>,
+    work: impl AsyncFn(&mut Transaction, Vec<(&Sent<T>, Session)>) -> Result<Vec<Result<Out>>> + Clone + 'static,
+) -> Result<Out> {
+    let sent = Arc::new(sent);
+    if let Some(groups) = groups.filter(|_| sent.collector.simulated_at.is_none()) {
+        let (pool, work) = (pool.clone(), work.clone());
+        let together =
+            async move |group: &[Arc<Sent<T>>]| take_free(Transaction::begin(&pool).await?, group, &work).await;
+        if let Some(outcome) = groups.join(sent.clone(), together).await {
+            return outcome;
+        }
+    }
+    let mut transaction = Transaction::begin(pool).await?;
+    lock(&mut transaction, &sent.collector, sent.session).await?;
+    take_free(transaction, &[sent], &work).await?.pop().flatten().unwrap_or_else(|| Err(not_live()))
+}
+
+/// Passes over a request whose cluster is locked, or comes twice, or whose session is not live.
+async fn take_free<T, Out>(
+    mut transaction: Transaction,
+    group: &[Arc<Sent<T>>],
+    work: &impl AsyncFn(&mut Transaction, Vec<(&Sent<T>, Session)>) -> Result<Vec<Result<Out>>>,
+) -> Result<Outcomes<Out>> {
+    let (clusters, ids): (Vec<_>, Vec<_>) = group.iter().map(|sent| (sent.collector.cluster_id, sent.session)).unzip();
+    let locked = sqlx::query_as!(
+        Session,
+        r#"SELECT id AS cluster, session_id AS "id!", session_instance AS "instance!", last_batch,
+                  enrolled_at AS "enrolled_at!", rules_since, forbidden_until AS "forbidden_until: _", over_limit,
+                  coalesce($3, now()) AS "now!"
+           FROM clusters WHERE id = ANY ($1) AND session_id = ANY ($2) FOR NO KEY UPDATE SKIP LOCKED"#,
+        &clusters,
+        &ids,
+        group[0].collector.simulated_at,
     )
-    .fetch_optional(database)
-    .await?
-    .ok_or_else(|| lost("this is not the cluster's live session"))
+    .fetch_all(&mut *transaction)
+    .await?;
+    let mut locked =
+        HashMap::<_, _>::from_iter(locked.into_iter().map(|session| ((session.cluster, session.id), session)));
+    let sessions = Vec::from_iter(clusters.into_iter().zip(ids).map(|key| locked.remove(&key)));
+    let is_taken = Vec::from_iter(sessions.iter().map(Option::is_some));
+    let taken = Vec::from_iter(group.iter().zip(sessions).filter_map(|(sent, session)| Some((&**sent, session?))));
+    let mut outcomes = if taken.is_empty() { Vec::new() } else { work(&mut transaction, taken).await? }.into_iter();
+    transaction.commit().await?;
+    Ok(is_taken.into_iter().map(|is_taken| if is_taken { outcomes.next() } else { None }).collect())
 }
 
 pub async fn open(pool: &PgPool, collector: &Collector, request: SessionRequest) -> Result<()> {
@@ -100,7 +159,8 @@ pub async fn open(pool: &PgPool, collector: &Collector, request: SessionRequest)
         let detail = json!({"session": open.id, "replaced": current.session_id, "allow": open.status.allow});
         record(&mut transaction, collector, "session.opened", detail);
     }
-    note_status(&mut transaction, collector, &open.status).await?;
+    let status = domain::bounded_status(&open.status, &LinkStatus::default())?;
+    status::note(&mut transaction, &[(collector, &open.status, &status)]).await?;
     Ok(transaction.commit().await?)
 }
 
@@ -118,17 +178,6 @@ pub async fn close(pool: &PgPool, collector: &Collector, session: Uuid) -> Resul
     Ok(transaction.commit().await?)
 }
 
-pub async fn take_heartbeat(pool: &PgPool, collector: &Collector, session: Uuid, heartbeat: Heartbeat) -> Result<()> {
-    let mut transaction = Transaction::begin(pool).await?;
-    let session = lock(&mut transaction, collector, session).await?;
-    if heartbeat.last_batch > session.last_batch {
-        return Err(lost("the server lacks batches that it acknowledged"));
-    }
-    note_status(&mut transaction, collector, &heartbeat.status).await?;
-    exposure::add(&mut transaction, collector.cluster_id, session.instance, session.now, heartbeat.counts).await?;
-    Ok(transaction.commit().await?)
-}
-
 pub async fn renew_lease(pool: &PgPool, cluster: Uuid, session: Uuid) -> Result<()> {
     let renew = sqlx::query!(
         "UPDATE clusters SET session_lease_until = now() + session_patience WHERE id = $1 AND session_id = $2",
@@ -136,7 +185,7 @@ pub async fn renew_lease(pool: &PgPool, cluster: Uuid, session: Uuid) -> Result<
         session
     );
     match renew.execute(pool).await?.rows_affected() {
-        0 => Err(lost("this is not the cluster's live session")),
+        0 => Err(not_live()),
         _ => Ok(()),
     }
 }
@@ -152,51 +201,7 @@ pub async fn shorten_lease(pool: &PgPool, cluster: Uuid, session: Uuid) {
     drop(shorten.execute(pool).await);
 }
 
-async fn note_status(transaction: &mut Transaction, collector: &Collector, status: &CollectorStatus) -> Result<()> {
-    let forbidden = status.blind_spots.iter().filter(|spot| spot.kind.starts_with("*.") && spot.kind.len() <= 255);
-    // A collector that has just started does not know the version yet, so the last one stands.
-    sqlx::query!(
-        "WITH was_blind AS (
-             INSERT INTO cluster_gaps SELECT id, coalesce(last_observed_at, enrolled_at), coalesce($4, now())
-             FROM clusters
-             WHERE id = $1 AND status -> 'observing' = 'false'
-             ON CONFLICT (cluster_id, since) DO UPDATE SET until = excluded.until)
-         UPDATE clusters SET status = status || jsonb_strip_nulls($2), last_seen_at = now(),
-             last_observed_at = CASE WHEN $3 THEN coalesce($4, now()) ELSE last_observed_at END,
-             forbidden_until = forbidden_until || (
-                 SELECT coalesce(jsonb_object_agg(kind, coalesce($4, now())), '{}') FROM unnest($5::text[]) kind),
-             stale_at = now() + session_patience, session_lease_until = now() + session_patience,
-             observing_since = CASE WHEN NOT $3 THEN NULL
-                                    WHEN stale_at > now() THEN coalesce(observing_since, now())
-                                    ELSE now() END
-         WHERE id = $1",
-        collector.cluster_id,
-        Json(status) as _,
-        status.observing,
-        collector.simulated_at,
-        &Vec::from_iter(forbidden.take(MOST_FORBIDDEN_GROUPS).map(|spot| spot.kind.clone())),
-    )
-    .execute(&mut **transaction)
-    .await?;
-    let Some(version) = &status.kubernetes_version else { return Ok(()) };
-    check_line("status.kubernetes_version", version, 200)?;
-    let change = sqlx::query!(
-        "INSERT INTO cluster_versions (cluster_id, since, version)
-         SELECT $1, greatest(least($3, clock_timestamp()), last.since + interval '1 microsecond'), $2
-         FROM (SELECT) one LEFT JOIN (SELECT * FROM cluster_versions WHERE cluster_id = $1 ORDER BY since DESC
-                                      LIMIT 1) last ON true
-         WHERE $2 IS DISTINCT FROM last.version",
-        collector.cluster_id,
-        version,
-        status.version_seen_at.or(collector.simulated_at),
-    );
-    if change.execute(&mut **transaction).await?.rows_affected() == 1 {
-        record(transaction, collector, "cluster.version-seen", json!({"version": version}));
-    }
-    Ok(())
-}
-
-fn record(transaction: &mut Transaction, collector: &Collector, action: &str, detail: Value) {
+pub(super) fn record(transaction: &mut Transaction, collector: &Collector, action: &str, detail: Value) {
     let cluster = collector.cluster_id;
     transaction.record(&collector.actor(), Entry::new(action, cluster, detail).in_cluster(cluster));
 }

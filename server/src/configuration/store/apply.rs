@@ -19,6 +19,7 @@ use crate::access::store::principals;
 use crate::approvals::store::rules;
 use crate::configuration::domain::{Referenced, at, changed_secrets, check_distinct, difference, resolve};
 use crate::delivery::store::{destinations, leftovers};
+use crate::encryption::Keys;
 use crate::error::{Error, Result};
 use crate::events::store::Transaction;
 use crate::input::Precondition;
@@ -30,6 +31,7 @@ struct Application<'a> {
     transaction: Transaction,
     rules: &'a Rules,
     access: &'a Access,
+    keys: &'a Keys,
     admin: &'a Person,
     prune: bool,
     secrets: BTreeMap<String, Secrets>,
@@ -49,6 +51,7 @@ pub async fn run(
     pool: &PgPool,
     rules: &Rules,
     access: &Access,
+    keys: &Keys,
     admin: &Person,
     request: ApplyRequest,
 ) -> Result<Applied> {
@@ -56,7 +59,7 @@ pub async fn run(
     let mut transaction = Transaction::begin(pool).await?;
     sqlx::query!("SELECT FROM pg_advisory_xact_lock(hashtext('unstick apply'))").execute(&mut *transaction).await?;
     let (applied, leftovers) = (Applied::default(), Vec::new());
-    let mut application = Application { transaction, rules, access, admin, prune, secrets, applied, leftovers };
+    let mut application = Application { transaction, rules, access, keys, admin, prune, secrets, applied, leftovers };
     application.apply(config).await?;
     let Application { mut transaction, mut applied, leftovers, .. } = application;
     applied.warnings.extend(super::warnings::all(&mut transaction, rules).await?);
@@ -283,7 +286,7 @@ impl Application<'_> {
     }
 
     async fn destinations(&mut self, wanted: Option<Vec<DestinationConfig>>) -> Result<()> {
-        let stored = stored::destinations(&mut self.transaction).await?;
+        let stored = stored::destinations(&mut self.transaction, self.keys).await?;
         let Paired { wanted, extra } = self.pair("destinations", wanted, stored, |entry| &entry.name)?;
         for (index, entry, before) in wanted {
             self.save_destination(entry, before).await.map_err(at("destinations", index))?;
@@ -320,6 +323,7 @@ impl Application<'_> {
             None => {
                 destinations::insert(
                     &mut self.transaction,
+                    self.keys,
                     self.admin,
                     &DestinationSpec { name, receiver, route, matching },
                 )
@@ -328,7 +332,8 @@ impl Application<'_> {
             Some((id, before)) => {
                 let receiver = (json!(receiver) != json!(before.receiver)).then_some(receiver);
                 let change = destinations::Change { receiver, route: Some(route), matching: Some(matching) };
-                self.leftovers.extend(destinations::change_in(&mut self.transaction, self.admin, id, change).await?);
+                self.leftovers
+                    .extend(destinations::change_in(&mut self.transaction, self.keys, self.admin, id, change).await?);
                 id
             }
         };

@@ -11,6 +11,8 @@ use unstick_core::api::{
 use uuid::Uuid;
 
 use crate::configuration::domain::placeholders;
+use crate::delivery::store::secrets;
+use crate::encryption::Keys;
 use crate::error::{Error, Result};
 
 pub struct Stored<T, More = ()> {
@@ -70,13 +72,18 @@ pub async fn schedules(database: &mut PgConnection) -> Result<Vec<Stored<Schedul
     rows.fetch_all(database).await?.into_iter().map(|row| stored(row.id, row.entry, ())).collect()
 }
 
-pub async fn destinations(database: &mut PgConnection) -> Result<Vec<Stored<DestinationConfig, Receiver>>> {
+/// One whose key is missing stays as it is stored, so that a file which gives its secrets replaces it.
+pub async fn destinations(
+    database: &mut PgConnection,
+    keys: &Keys,
+) -> Result<Vec<Stored<DestinationConfig, Receiver>>> {
     let rows = sqlx::query!(
         "SELECT id, name, receiver, applied_as, route, matching FROM destinations WHERE removed_by IS NULL ORDER BY name"
     );
     let rows = rows.fetch_all(database).await?.into_iter();
     rows.map(|row| {
-        let with_secrets: Receiver = serde_json::from_value(row.receiver).map_err(Error::unexpected)?;
+        let encrypted: Receiver = serde_json::from_value(row.receiver).map_err(Error::unexpected)?;
+        let with_secrets = secrets::decrypt(keys, &encrypted).unwrap_or(encrypted);
         let receiver = row.applied_as.unwrap_or_else(|| placeholders(&row.name, &with_secrets));
         let entry = json!({"name": row.name, "receiver": receiver, "route": row.route, "match": row.matching});
         stored(row.id, entry, with_secrets)
@@ -84,7 +91,7 @@ pub async fn destinations(database: &mut PgConnection) -> Result<Vec<Stored<Dest
     .collect()
 }
 
-pub async fn export(pool: &PgPool) -> Result<Config> {
+pub async fn export(pool: &PgPool, keys: &Keys) -> Result<Config> {
     fn entries<T, More>(all: Vec<Stored<T, More>>, is_shown: impl Fn(&More) -> bool) -> Option<Vec<T>> {
         Some(all.into_iter().filter(|stored| is_shown(&stored.more)).map(|stored| stored.entry).collect())
     }
@@ -95,6 +102,6 @@ pub async fn export(pool: &PgPool) -> Result<Config> {
     config.approval_rules = entries(approval_rules(database).await?, |()| true);
     config.policies = entries(policies(database).await?, |state| state.is_live());
     config.schedules = entries(schedules(database).await?, |()| true);
-    config.destinations = entries(destinations(database).await?, |_| true);
+    config.destinations = entries(destinations(database, keys).await?, |_| true);
     Ok(config)
 }

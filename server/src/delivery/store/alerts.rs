@@ -1,23 +1,28 @@
 //! Brings what each destination takes to be firing into line with what is.
 //!
+//! A look takes only the causes and culprits that have changed, which triggers note in `alert_changes`.
+//!
 //! The one row of the table `vigil` says since when the server has been looking without a break.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 use unstick_core::api::{AlertStatus, Match, Notice, Route};
 use uuid::Uuid;
 
-use super::conditions;
+use super::conditions::{self, Keys};
 use crate::delivery::domain::{self, Alert, AlertState, Condition};
 use crate::events::store::notices;
 
 /// A longer time between two looks was an outage.
 const BREAK_SECONDS: f64 = 30.0;
+
+/// A missed alert would be worse than the work, so every alert is also worked out afresh this often.
+const WHOLE_LOOK_SECONDS: f64 = 3600.0;
 
 struct Alerted {
     id: Uuid,
@@ -33,16 +38,26 @@ pub async fn raise_alerts(pool: &PgPool, stale_after: Duration) -> sqlx::Result<
     let database = &mut *transaction;
     // The row's lock lets one replica look at a time.
     let take_turn = sqlx::query!(
-        "UPDATE vigil SET last_look_at = now(),
-             unbroken_since = CASE WHEN now() - last_look_at > make_interval(secs => $1) THEN now()
-                 ELSE unbroken_since END
-         WHERE EXISTS (SELECT FROM vigil FOR UPDATE SKIP LOCKED)",
+        r#"UPDATE vigil v SET last_look_at = now(),
+               unbroken_since = CASE WHEN now() - v.last_look_at > make_interval(secs => $1) THEN now()
+                   ELSE v.unbroken_since END
+           FROM (SELECT * FROM vigil FOR UPDATE SKIP LOCKED) before
+           RETURNING before.last_look_at, v.whole_look_at < now() - make_interval(secs => $2) AS "is_whole_due!""#,
         BREAK_SECONDS,
+        WHOLE_LOOK_SECONDS,
     );
-    if take_turn.execute(&mut *database).await?.rows_affected() == 0 {
-        return Ok(());
+    let Some(turn) = take_turn.fetch_optional(&mut *database).await? else { return Ok(()) };
+    let (changed, untold) = take_changes(database, turn.last_look_at).await?;
+    let changed = changed.filter(|_| !turn.is_whole_due);
+    if changed.as_ref().is_none_or(|keys| !keys.is_empty()) {
+        sqlx::query!(
+            "UPDATE vigil SET changes = changes + 1, whole_look_at = CASE WHEN $1 THEN now() ELSE whole_look_at END",
+            changed.is_none(),
+        )
+        .execute(&mut *database)
+        .await?;
     }
-    let untold = sqlx::query_scalar!("DELETE FROM untold_incidents RETURNING id").fetch_all(&mut *database).await?;
+
     let destinations = sqlx::query_as!(
         Alerted,
         r#"SELECT id, route AS "route: _", matching AS "matching: _", takes(d, 'incident') AS "takes_incidents!",
@@ -50,34 +65,89 @@ pub async fn raise_alerts(pool: &PgPool, stale_after: Duration) -> sqlx::Result<
            FROM destinations d WHERE removed_by IS NULL FOR KEY SHARE"#
     );
     for destination in destinations.fetch_all(&mut *database).await? {
-        let mut conditions = Vec::new();
-        if destination.takes_incidents {
-            conditions
-                .extend(conditions::incidents(database, &destination.route, &destination.matching, &untold).await?);
+        let (mut conditions, mut keys) = (Vec::new(), changed.clone());
+        if let Some(keys) = &mut keys {
+            keys.extend(behind(database, &destination).await?);
+        }
+        if destination.takes_incidents && keys.as_ref().is_none_or(|keys| !keys.is_empty()) {
+            let Alerted { route, matching, .. } = &destination;
+            conditions.extend(conditions::incidents(database, route, matching, keys.as_ref(), &untold).await?);
         }
         if destination.takes_stale {
             conditions.extend(conditions::unwatched(database, &destination.route, stale_after).await?);
         }
-        reconcile(database, &destination, conditions).await?;
+        reconcile(database, &destination, keys, conditions).await?;
     }
 
     notices::backlog::announce(database).await?;
     transaction.commit().await
 }
 
-async fn reconcile(database: &mut PgConnection, alerted: &Alerted, conditions: Vec<Condition>) -> sqlx::Result<()> {
-    let destination = alerted.id;
+/// Returns the keys, or `None` for all, and the incidents that are new since the last look.
+async fn take_changes(
+    database: &mut PgConnection,
+    last_look: DateTime<Utc>,
+) -> sqlx::Result<(Option<Keys>, Vec<Uuid>)> {
+    // One that is already over fires at this look, and ends at the next.
+    let changes = sqlx::query!(
+        r#"WITH noted AS (DELETE FROM alert_changes RETURNING *), untold AS (DELETE FROM untold_incidents RETURNING id),
+           new AS (SELECT id, cause, culprit, state FROM incidents WHERE id = ANY (array(SELECT id FROM untold))),
+           again AS (INSERT INTO alert_changes SELECT DISTINCT cause, culprit FROM new WHERE state <> 'open')
+           SELECT cause, culprit, NULL::uuid AS "untold" FROM noted
+           UNION SELECT cause, culprit, CASE WHEN state <> 'open' THEN id END FROM new
+           UNION SELECT cause, culprit, NULL FROM incidents WHERE silenced_until > $1 AND silenced_until <= now()
+           UNION SELECT cause, culprit, NULL FROM incidents WHERE id = ANY (array(
+               SELECT incident_id FROM scoped_triage WHERE silenced_until > $1 AND silenced_until <= now()))"#,
+        last_look,
+    )
+    .fetch_all(database)
+    .await?;
+    let untold = changes.iter().filter_map(|change| change.untold).collect();
+    Ok((changes.into_iter().map(|change| change.cause.zip(change.culprit)).collect(), untold))
+}
+
+/// The alerts of which the destination may now get the update that it had to wait for.
+async fn behind(database: &mut PgConnection, alerted: &Alerted) -> sqlx::Result<Vec<(String, String)>> {
+    sqlx::query!(
+        r#"SELECT coalesce(notice ->> 'cause', '') AS "cause!", coalesce(notice ->> 'culprit', '') AS "culprit!" FROM alerts
+           WHERE destination_id = $1 AND is_behind AND told_at <= now() - make_interval(secs => $2)"#,
+        alerted.id,
+        alerted.route.update_every.seconds(),
+    )
+    .map(|alert| (alert.cause, alert.culprit))
+    .fetch_all(database)
+    .await
+}
+
+/// `conditions` are all that there are of these keys, and of stale clusters.
+async fn reconcile(
+    database: &mut PgConnection,
+    alerted: &Alerted,
+    keys: Option<Keys>,
+    conditions: Vec<Condition>,
+) -> sqlx::Result<()> {
+    let (destination, is_whole) = (alerted.id, keys.is_none());
+    // The alerts of stale clusters have neither.
+    let (causes, culprits): (Vec<_>, Vec<_>) = keys.into_iter().flatten().chain([Default::default()]).unzip();
     let firing = sqlx::query!(
-        r#"SELECT notice AS "notice: Json<Notice>", told_digest, finding,
+        r#"SELECT notice AS "notice!: Json<Notice>", told_digest AS "told_digest!", finding, is_behind AS "is_behind!",
                   told_at + make_interval(secs => $2) <= now() AS "may_update!"
-           FROM alerts WHERE destination_id = $1"#,
+           FROM (SELECT * FROM alerts WHERE destination_id = $1 AND $3
+                 UNION ALL SELECT a.* FROM unnest($4::text[], $5::text[]) k (cause, culprit), LATERAL (
+                     SELECT * FROM alerts WHERE destination_id = $1 AND coalesce(notice ->> 'cause', '') = cause
+                                            AND coalesce(notice ->> 'culprit', '') = culprit OFFSET 0) a
+                 WHERE NOT $3) own"#,
         destination,
         alerted.route.update_every.seconds(),
+        is_whole,
+        &causes,
+        &culprits,
     )
     .map(|row| Alert {
         notice: row.notice.0,
         told_digest: row.told_digest,
         may_update: row.may_update,
+        is_behind: row.is_behind,
         finding: row.finding,
     })
     .fetch_all(&mut *database)
@@ -113,7 +183,7 @@ async fn follow(
     sqlx::query!(
         "INSERT INTO alerts AS a (destination_id, key, notice, told_digest, told_at, finding)
          VALUES ($1, $2, $3, $4, now(), $6)
-         ON CONFLICT (destination_id, key) DO UPDATE SET notice = $3, finding = $6,
+         ON CONFLICT (destination_id, key) DO UPDATE SET notice = $3, finding = $6, is_behind = NOT $5 AND a.told_digest <> $4,
              told_digest = CASE WHEN $5 THEN $4 ELSE a.told_digest END, told_at = CASE WHEN $5 THEN now()
                  ELSE a.told_at END",
         destination,

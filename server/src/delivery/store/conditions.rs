@@ -1,5 +1,6 @@
 //! What could be alerted on now, as one route sees it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::json;
@@ -10,23 +11,32 @@ use uuid::Uuid;
 
 use crate::delivery::domain::{Alert, Condition, IncidentGroup, Unwatched};
 
+/// Causes, each with a culprit.
+pub type Keys = BTreeSet<(String, String)>;
+
 /// An incident is judged whole, which is far quicker, unless the destination tells its objects apart.
 fn is_by_owner(matching: &Match) -> bool {
     !matching.objects().is_all() || matching.group_by.iter().any(|label| *label != AlertLabel::Cluster)
 }
 
-/// `untold` incidents count even if they have been resolved.
+/// Of these keys, or of all. `untold` incidents count although they have been resolved.
 pub async fn incidents(
     database: &mut PgConnection,
     route: &Route,
     matching: &Match,
+    keys: Option<&Keys>,
     untold: &[Uuid],
 ) -> sqlx::Result<Vec<Condition>> {
+    let (causes, culprits): (Vec<_>, Vec<_>) = keys.into_iter().flatten().cloned().unzip();
     let groups = sqlx::query_scalar!(
         r#"WITH live AS (
              SELECT i.*, c.name AS cluster, (silenced_until > now()) IS TRUE AS silenced
-             FROM incidents i JOIN clusters c ON c.id = i.cluster_id
-             WHERE (i.state = 'open' OR i.id = ANY ($3)) AND NOT c.simulated AND selects($1, c.name, c.labels)
+             FROM (SELECT * FROM incidents WHERE $6 AND state = 'open'
+                   UNION ALL SELECT i.* FROM unnest($7::text[], $8::text[]) k (cause, culprit), LATERAL (
+                       SELECT * FROM incidents WHERE (cause, culprit) = (k.cause, k.culprit) AND state = 'open' OFFSET 0) i
+                   UNION ALL SELECT * FROM incidents WHERE id = ANY ($3) AND state <> 'open') i
+             JOIN clusters c ON c.id = i.cluster_id
+             WHERE NOT c.simulated AND selects($1, c.name, c.labels)
                AND cause <> 'finished-not-cleaned' AND ($4::jsonb -> 'causes' ? cause) IS NOT FALSE),
            shares AS (
              SELECT id, cause, culprit, cluster, '{}'::jsonb AS labels, CASE WHEN NOT silenced THEN severity END AS severity,
@@ -35,7 +45,7 @@ pub async fn incidents(
              FROM live i
              WHERE NOT $5 AND (EXISTS (SELECT FROM findings WHERE incident_id = i.id AND resolved_at IS NULL
                                        AND NOT (circumstances -> 'backlog')::boolean)
-                               OR (i.state = 'resolved' AND EXISTS (SELECT FROM findings WHERE incident_id = i.id
+                               OR ((i.state = 'resolved' OR open_findings = 0) AND EXISTS (SELECT FROM findings WHERE incident_id = i.id
                                                                     AND NOT (circumstances -> 'backlog')::boolean)))
              UNION ALL
              SELECT i.id, i.cause, i.culprit, cluster, own.* FROM live i, LATERAL (
@@ -48,7 +58,7 @@ pub async fn incidents(
                FROM findings f, owner_of(f) o (owner), LATERAL (SELECT NOT i.silenced AND NOT EXISTS (
                         SELECT FROM scoped_silences z WHERE (z.cluster_id, z.cause, z.culprit) = (i.cluster_id, i.cause, i.culprit)
                                                         AND selects_object(z.objects, o.owner)) AS is_heard) heard
-               WHERE f.incident_id = i.id AND (f.resolved_at IS NULL OR i.state = 'resolved') AND selects_object($4, o.owner)
+               WHERE f.incident_id = i.id AND (f.resolved_at IS NULL OR i.open_findings = 0) AND selects_object($4, o.owner)
                GROUP BY 1 HAVING bool_or(NOT (f.circumstances -> 'backlog')::boolean)) own
              WHERE $5)
            SELECT to_jsonb(grouped) || jsonb_build_object('advice', (
@@ -71,6 +81,9 @@ pub async fn incidents(
         untold,
         json!(matching),
         is_by_owner(matching),
+        keys.is_none(),
+        &causes,
+        &culprits,
     );
     let selector = matching.objects();
     Ok(groups.fetch_all(database).await?.into_iter().map(|group| group.0.condition(&selector)).collect())
@@ -99,7 +112,8 @@ pub async fn is_over(
     Alert { notice: alert, finding, .. }: &Alert,
 ) -> sqlx::Result<bool> {
     sqlx::query_scalar!(
-        r#"SELECT NOT EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state <> 'resolved' AND NOT ($2 AND (
+        r#"SELECT NOT EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state <> 'resolved' AND NOT ($2 AND NOT EXISTS (
+                      SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit)) AND (
                       SELECT bool_and(f.resolved_at IS NOT NULL)
                       FROM findings f, owner_of(f) o (owner)
                       WHERE incident_id = i.id AND selects_object($3, o.owner)

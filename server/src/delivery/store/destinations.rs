@@ -7,11 +7,12 @@ use unstick_core::api::{Destination, DestinationSpec, Match, Page, Receiver, Rec
 use unstick_core::cause::Cause;
 use uuid::Uuid;
 
-use super::{alerts, leftovers};
+use super::{alerts, leftovers, secrets};
 use crate::access::domain::Person;
 use crate::database::error::if_duplicate;
 use crate::database::list::{Connectable, List, Rows};
 use crate::delivery::channel::receiver;
+use crate::encryption::Keys;
 use crate::error::{Error, Result};
 use crate::events::domain::Entry;
 use crate::events::store::Transaction;
@@ -23,7 +24,7 @@ fn select(failing: Option<bool>, rows: Rows) -> List<Destination> {
         r#"SELECT jsonb_build_array(
                d.shown || jsonb_build_object('id', id, 'name', name, 'route', route, 'last_error', last_error,
                                              'created_at', created_at, 'match', matching, 'removed_by', removed_by,
-                   'refused_recipients', refused_recipients,
+                   'refused_recipients', refused_recipients, 'encrypted', starts_with(receiver ->> 'url', 'encrypted:'),
                    'refused', (SELECT count(*) FROM retriable WHERE destination_id = d.id),
                    'waiting', (SELECT count(*) FROM outbox WHERE destination_id = d.id AND state = 'waiting')),
                id) AS "row!: _"
@@ -91,7 +92,7 @@ fn check_topics_fit(kind: ReceiverKind, route: &Route) -> Result<()> {
     }
 }
 
-pub async fn insert(transaction: &mut Transaction, admin: &Person, new: &DestinationSpec) -> Result<Uuid> {
+pub async fn insert(transaction: &mut Transaction, keys: &Keys, admin: &Person, new: &DestinationSpec) -> Result<Uuid> {
     let DestinationSpec { name, receiver, route, matching } = new;
     check_line("name", name, 200)?;
     let (id, shown) = (Uuid::now_v7(), receiver::check(receiver)?);
@@ -102,7 +103,7 @@ pub async fn insert(transaction: &mut Transaction, admin: &Person, new: &Destina
         "INSERT INTO destinations (id, name, receiver, shown, route, matching) VALUES ($1, $2, $3, $4, $5, $6)",
         id,
         name,
-        json!(receiver),
+        json!(secrets::encrypt(keys, receiver)),
         shown,
         json!(route),
         json!(matching),
@@ -115,9 +116,9 @@ pub async fn insert(transaction: &mut Transaction, admin: &Person, new: &Destina
     Ok(id)
 }
 
-pub async fn create(pool: &PgPool, admin: &Person, new: DestinationSpec) -> Result<Destination> {
+pub async fn create(pool: &PgPool, keys: &Keys, admin: &Person, new: DestinationSpec) -> Result<Destination> {
     let mut transaction = Transaction::begin(pool).await?;
-    let id = insert(&mut transaction, admin, &new).await?;
+    let id = insert(&mut transaction, keys, admin, &new).await?;
     let destination = one(&mut *transaction, id).await?;
     transaction.commit().await?;
     Ok(destination)
@@ -132,9 +133,15 @@ pub struct Change {
 }
 
 /// With a warning if the old receiver's alerts could not be ended at once.
-pub async fn change(pool: &PgPool, admin: &Person, id: Uuid, change: Change) -> Result<(Destination, Vec<String>)> {
+pub async fn change(
+    pool: &PgPool,
+    keys: &Keys,
+    admin: &Person,
+    id: Uuid,
+    change: Change,
+) -> Result<(Destination, Vec<String>)> {
     let mut transaction = Transaction::begin(pool).await?;
-    let leftover = change_in(&mut transaction, admin, id, change).await?;
+    let leftover = change_in(&mut transaction, keys, admin, id, change).await?;
     let destination = one(&mut *transaction, id).await?;
     transaction.commit().await?;
     Ok((destination, leftovers::warnings(pool, leftover).await?))
@@ -143,6 +150,7 @@ pub async fn change(pool: &PgPool, admin: &Person, id: Uuid, change: Change) -> 
 /// Returns what is left to end the old receiver's alerts.
 pub async fn change_in(
     transaction: &mut Transaction,
+    keys: &Keys,
     admin: &Person,
     id: Uuid,
     change: Change,
@@ -181,13 +189,14 @@ pub async fn change_in(
         transaction.record(&admin.name, Entry::new("destination.changed", id, changed.into()));
     }
     match receiver {
-        Some(receiver) => replace_receiver(transaction, admin, id, &receiver).await,
+        Some(receiver) => replace_receiver(transaction, keys, admin, id, &receiver).await,
         None => Ok(None),
     }
 }
 
 async fn replace_receiver(
     transaction: &mut Transaction,
+    keys: &Keys,
     admin: &Person,
     id: Uuid,
     new: &Receiver,
@@ -195,7 +204,9 @@ async fn replace_receiver(
     let shown = receiver::check(new)?;
     let old =
         sqlx::query_scalar!(r#"SELECT receiver AS "receiver: Json<Receiver>" FROM destinations WHERE id = $1"#, id);
-    let is_elsewhere = !receiver::shares_alerts(&old.fetch_one(&mut **transaction).await?.0, new);
+    let old = secrets::decrypt(keys, &old.fetch_one(&mut **transaction).await?.0);
+    // Nothing can be ended through one whose key is lost, and the same receiver given again must end its own alerts.
+    let is_elsewhere = old.is_some_and(|old| !receiver::shares_alerts(&old, new));
     let leftover = if is_elsewhere { leftovers::leave(transaction, id).await? } else { None };
     sqlx::query!(
         "WITH again AS (UPDATE outbox SET state = 'waiting', refusals = 0
@@ -207,7 +218,7 @@ async fn replace_receiver(
              dedup_id = CASE WHEN $4 THEN gen_random_uuid() ELSE dedup_id END
          WHERE id = $1",
         id,
-        json!(new),
+        json!(secrets::encrypt(keys, new)),
         shown,
         is_elsewhere && new.kind.keeps_alerts(),
     )

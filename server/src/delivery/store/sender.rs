@@ -1,5 +1,6 @@
 //! Works through each destination's outbox, under a lease. One that is slow or down holds up no other.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
@@ -9,8 +10,9 @@ use unstick_core::api::{Notice, Receiver, ReceiverKind, Topic};
 use url::Url;
 use uuid::Uuid;
 
-use super::leftovers;
+use super::{leftovers, secrets};
 use crate::delivery::channel::{self, Channel, Failure};
+use crate::encryption::Keys;
 use crate::error::ErrorKind;
 use crate::reports::store::read;
 use crate::scope::domain::Scope;
@@ -23,6 +25,7 @@ const REFUSALS: i32 = 3;
 
 pub struct Sender {
     pool: PgPool,
+    keys: Arc<Keys>,
     http: reqwest::Client,
     public_url: Option<Url>,
 }
@@ -41,12 +44,14 @@ struct Turn {
     destination: Uuid,
     name: String,
     sender: Uuid,
+    /// As it is stored.
+    receiver: Receiver,
     channel: Channel,
 }
 
 impl Sender {
-    pub fn new(pool: PgPool, public_url: Option<Url>) -> reqwest::Result<Self> {
-        Ok(Self { pool, http: channel::http_client()?, public_url })
+    pub fn new(pool: PgPool, keys: Arc<Keys>, public_url: Option<Url>) -> reqwest::Result<Self> {
+        Ok(Self { pool, keys, http: channel::http_client()?, public_url })
     }
 
     pub async fn send_due(&self) -> sqlx::Result<()> {
@@ -67,17 +72,24 @@ impl Sender {
         .fetch_all(&self.pool)
         .await?;
         for Leased { id: destination, name, receiver: Json(receiver), dedup_id, refused_recipients } in leased {
+            let plain = secrets::decrypt(&self.keys, &receiver);
+            let is_readable = plain.is_some();
             let channel = Channel {
-                receiver,
+                receiver: plain.unwrap_or_else(|| receiver.clone()),
                 dedup_id,
                 refused_recipients,
                 http: self.http.clone(),
                 public_url: self.public_url.clone(),
             };
-            let turn = Turn { pool: self.pool.clone(), destination, name, sender, channel };
+            let turn = Turn { pool: self.pool.clone(), destination, name, sender, receiver, channel };
             tokio::spawn(async move {
+                let taken = if is_readable {
+                    turn.take().await
+                } else {
+                    turn.end(Some(Failure::new(secrets::UNREADABLE))).await
+                };
                 // The lease then runs out, and the work is taken up again.
-                if let Err(error) = turn.take().await {
+                if let Err(error) = taken {
                     crate::background::failed("deliver notices", format!("to {:?}: {error}", turn.name));
                 }
             });
@@ -122,7 +134,7 @@ impl Turn {
             self.destination,
             self.sender,
             LEASE.as_secs_f64(),
-            json!(self.channel.receiver),
+            json!(self.receiver),
         )
         .map(|row| (row.id, row.notice.0))
         .fetch_optional(&self.pool)

@@ -1,6 +1,6 @@
 //! Works out what a batch does to findings and incidents, with no I/O.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -9,25 +9,35 @@ use serde_json::{Value, json};
 use unstick_core::cause::Severity;
 use unstick_core::circumstances::Circumstances;
 use unstick_core::finding::{Finding, ObjectRef};
+use unstick_core::protocol::{OpenFinding, RefusedObservation};
 use unstick_core::version::Version;
 use uuid::{NoContext, Timestamp, Uuid};
 
 use super::life::{self, Counts, IncidentCommand, IncidentEvent, Shift};
 use super::observation::{Observed, Report};
+use super::room::Room;
 
 /// Of the objects that wait on a stuck one.
 const MOST_SEARCHED: usize = 20;
+/// With its kind and namespace. None in Kubernetes is longer.
+const LONGEST_TRUNCATED_NAME: usize = 1000;
 
 /// A cause and a culprit.
 pub type IncidentKey = (String, String);
 
 /// What the database holds that bears on a batch.
 pub struct Known {
+    pub cluster: Uuid,
     /// By root UID: the finding that is open, or that cleared recently enough to be reopened.
     pub findings: HashMap<String, KnownFinding>,
     pub open_incidents: HashMap<IncidentKey, Uuid>,
-    /// Of those incidents, and of the findings' own.
-    pub counts: HashMap<Uuid, Counts>,
+    /// Those incidents, and the findings' own.
+    pub incidents: HashMap<Uuid, (IncidentKey, Counts)>,
+    pub room: Room,
+    /// Of the truncated findings that the batch tells of, and which have been taken away for it.
+    pub were_truncated: HashSet<IncidentKey>,
+    /// Those of the incidents that have other truncated findings.
+    pub still_truncated: HashSet<IncidentKey>,
     /// The cluster's versions, each with the time from which it was seen, oldest first.
     pub versions: Vec<(DateTime<Utc>, String)>,
     /// The times since enrolment in which no collector was counting.
@@ -52,6 +62,7 @@ pub struct KnownFinding {
 #[derive(Serialize)]
 pub struct FindingRow {
     id: Uuid,
+    cluster_id: Uuid,
     incident_id: Uuid,
     uid: String,
     cause: String,
@@ -66,6 +77,7 @@ pub struct FindingRow {
 #[derive(Serialize)]
 pub struct NewIncident {
     pub id: Uuid,
+    cluster_id: Uuid,
     pub cause: String,
     pub culprit: String,
     severity: Severity,
@@ -73,6 +85,14 @@ pub struct NewIncident {
     minor: Option<String>,
     /// The incident of the same cause that its first finding has left, and whose silence it takes over.
     former: Option<Uuid>,
+}
+
+#[derive(Serialize)]
+pub struct Truncated {
+    uid: String,
+    cause: String,
+    culprit: String,
+    outline: OpenFinding,
 }
 
 #[derive(Default)]
@@ -89,6 +109,11 @@ pub struct Changes {
     pub cleared: Vec<Uuid>,
     /// A new finding got stuck after the enrolment, and before a collector could see it.
     pub has_late_backlog: bool,
+    /// Those that there was no room for.
+    pub refused: Vec<RefusedObservation>,
+    pub truncated: Vec<Truncated>,
+    /// The number of the cluster's truncated findings afterwards.
+    pub over_limit: i64,
 }
 
 impl Changes {
@@ -102,19 +127,40 @@ impl Changes {
                 }
                 (_, None) => {}
                 (Some(KnownFinding { report: Some(stored), .. }), Some(report)) if report.repeats(&stored) => {}
-                (before, Some(report)) => changes.file(&mut known, before, report),
+                (before, Some(report)) => {
+                    let (finding, is_new) = (&report.finding, before.as_ref().is_none_or(|before| !before.is_open));
+                    let opens_incident = !known.open_incidents.contains_key(&key_of(finding));
+                    match known.room.take(&finding.cause, is_new, opens_incident) {
+                        Ok(()) => changes.file(&mut known, before, report),
+                        Err(reason) => changes.refuse(&mut known, report, is_new, reason),
+                    }
+                }
             }
         }
-        changes.move_incidents(known.counts);
+        changes.over_limit = known.room.truncated;
+        changes.move_incidents(known);
         changes
     }
 
-    fn file(&mut self, known: &mut Known, before: Option<KnownFinding>, Report { finding, whole }: Report) {
+    /// A finding that is open already stays as it was.
+    fn refuse(&mut self, known: &mut Known, Report { index, finding, .. }: Report, is_new: bool, reason: String) {
+        self.refused.push(RefusedObservation { index, reason });
+        let (key, Finding { object, cause, culprit, confidence, stuck_since, .. }) = (key_of(&finding), *finding);
+        let is_small = object.kind.len() + object.namespace.len() + object.name.len() <= LONGEST_TRUNCATED_NAME;
+        if is_new && is_small && known.room.take_truncated() {
+            let (uid, outline) = (object.uid.clone(), OpenFinding { object, cause, culprit, confidence, stuck_since });
+            self.truncated.push(Truncated { uid, cause: key.0.clone(), culprit: key.1.clone(), outline });
+            known.still_truncated.insert(key);
+        }
+    }
+
+    fn file(&mut self, known: &mut Known, before: Option<KnownFinding>, Report { finding, whole, .. }: Report) {
         let circumstances = known.circumstances(&finding, before.as_ref().map(|before| &before.circumstances));
         self.has_late_backlog |= before.is_none() && circumstances.backlog && finding.stuck_since >= known.enrolled_at;
         let version = circumstances.version().and_then(|text| text.parse::<Version>().ok());
         let minor = version.map(|version| version.minor_name());
         let (key, simulated_at) = (incident_key(&circumstances), known.simulated_at);
+        let cluster_id = known.cluster;
 
         let incident_id = *known.open_incidents.entry(key.clone()).or_insert_with(|| match &before {
             // A finding that returns reopens its incident.
@@ -124,6 +170,7 @@ impl Changes {
                 let (kubernetes_version, minor) = (circumstances.kubernetes_version.clone(), minor.clone());
                 let left = before.as_ref().filter(|before| before.circumstances.cause == circumstances.cause);
                 self.new_incidents.push(NewIncident {
+                    cluster_id,
                     former: left.map(|before| before.incident_id),
                     id,
                     cause,
@@ -147,6 +194,7 @@ impl Changes {
         }
         self.rows.push(FindingRow {
             owner: owner(&finding),
+            cluster_id,
             id,
             incident_id,
             uid: finding.object.uid,
@@ -165,14 +213,19 @@ impl Changes {
         shift.open_findings += open_findings;
     }
 
-    fn move_incidents(&mut self, mut counts: HashMap<Uuid, Counts>) {
+    fn move_incidents(&mut self, Known { mut incidents, open_incidents, were_truncated, still_truncated, .. }: Known) {
         for new in &self.new_incidents {
             let (first, opened) = life::open(new.cause.clone(), new.culprit.clone());
-            counts.insert(new.id, first);
+            incidents.insert(new.id, ((new.cause.clone(), new.culprit.clone()), first));
             self.events.push((new.id, opened));
         }
+        // Its last stuck object may have been one of those.
+        were_truncated.iter().filter_map(|key| open_incidents.get(key)).for_each(|id| self.shift(*id, 0, 0));
         for (id, shift) in &self.shifts {
-            let (after, event) = life::step(counts[id], IncidentCommand::Observe(*shift));
+            let (key, before) = &incidents[id];
+            let shift = Shift { has_truncated: still_truncated.contains(key), ..*shift };
+            let (after, event) = life::step(*before, IncidentCommand::Observe(shift));
+
             self.counts.push((*id, after));
             self.events.extend(event.map(|event| (*id, event)));
         }
@@ -196,6 +249,10 @@ fn owner(Finding { object, team, workload, holds, waiting, .. }: &Finding) -> Va
 /// Whoever may see the stuck object may know that this one waits on it.
 pub fn is_near(waiter: &ObjectRef, stuck: &ObjectRef) -> bool {
     ["", stuck.home()].contains(&waiter.home())
+}
+
+pub fn key_of(finding: &Finding) -> IncidentKey {
+    (finding.cause.to_string(), finding.culprit.clone().unwrap_or_default())
 }
 
 fn incident_key(circumstances: &Circumstances) -> IncidentKey {

@@ -23,6 +23,8 @@ pub struct Counts {
 pub struct Shift {
     pub findings: i64,
     pub open_findings: i64,
+    /// Some of its objects are stuck that are over the cluster's limit, so it does not end.
+    pub has_truncated: bool,
 }
 
 pub enum IncidentCommand {
@@ -62,6 +64,9 @@ pub fn step(before: Counts, command: IncidentCommand) -> (Counts, Option<Inciden
                 (before.findings + shift.findings, before.open_findings + shift.open_findings);
             let (state, event) = match (findings, open_findings) {
                 (_, 1..) => (IncidentState::Open, IncidentEvent::Reopened { open_findings }),
+                _ if shift.has_truncated && before.state == IncidentState::Open => {
+                    (IncidentState::Open, IncidentEvent::Changed { open_findings })
+                }
                 (1.., _) => (IncidentState::Resolved, IncidentEvent::Resolved),
                 _ => (IncidentState::Superseded, IncidentEvent::Superseded),
             };

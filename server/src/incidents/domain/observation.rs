@@ -13,6 +13,8 @@ use unstick_core::protocol::{Observation, RefusedObservation};
 pub type Observed = BTreeMap<String, Option<Report>>;
 
 pub struct Report {
+    /// Its place in the batch.
+    pub index: usize,
     pub finding: Box<Finding>,
     /// As it was sent, with any fields that this server does not know.
     pub whole: Box<RawValue>,
@@ -24,11 +26,11 @@ impl Report {
     }
 }
 
-pub fn sift(observations: Vec<Box<RawValue>>) -> (Observed, Vec<RefusedObservation>) {
+pub fn sift(observations: &[Box<RawValue>]) -> (Observed, Vec<RefusedObservation>) {
     let mut observed = Observed::new();
     let mut refused = Vec::new();
-    for (index, text) in observations.into_iter().enumerate() {
-        match check(&text) {
+    for (index, text) in observations.iter().enumerate() {
+        match check(index, text) {
             Ok((uid, report)) => drop(observed.insert(uid, report)),
             Err(reason) => refused.push(RefusedObservation { index, reason }),
         }
@@ -36,7 +38,7 @@ pub fn sift(observations: Vec<Box<RawValue>>) -> (Observed, Vec<RefusedObservati
     (observed, refused)
 }
 
-fn check(text: &RawValue) -> Result<(String, Option<Report>), String> {
+fn check(index: usize, text: &RawValue) -> Result<(String, Option<Report>), String> {
     // This also refuses the numbers and escapes that Postgres would.
     let value: Value = serde_json::from_str(text.get()).map_err(|error| error.to_string())?;
     if holds_nul(&value) {
@@ -61,7 +63,7 @@ fn check(text: &RawValue) -> Result<(String, Option<Report>), String> {
     // serde would also take a struct's fields as an array, which the stored report must not be.
     let whole = value.get("finding").filter(|whole| whole.is_object()).ok_or("finding: expected an object")?;
     let whole = to_raw_value(whole).map_err(|error| error.to_string())?;
-    Ok((finding.object.uid.clone(), Some(Report { finding, whole })))
+    Ok((finding.object.uid.clone(), Some(Report { index, finding, whole })))
 }
 
 fn holds_nul(value: &Value) -> bool {

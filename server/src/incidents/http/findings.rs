@@ -22,7 +22,7 @@ use crate::incidents::domain::advice::Adviser;
 use crate::incidents::store::findings::{self, FindingFilters};
 use crate::incidents::store::ingest;
 use crate::paging::Paging;
-use crate::settings::Severities;
+use crate::settings::Ingest;
 
 pub fn routes(config: &mut ServiceConfig) {
     config
@@ -42,11 +42,11 @@ pub fn routes(config: &mut ServiceConfig) {
 pub async fn send_batch(
     collector: Collector,
     pool: Data<Pool>,
-    severities: Data<Severities>,
+    settings: Data<Ingest>,
     session: Path<Uuid>,
     Body(batch): CollectorBody<Batch>,
 ) -> Result<Json<BatchReceipt>> {
-    ingest::take_batch(&pool, &severities, &collector, *session, batch).await.map(Json)
+    ingest::take_batch(&pool, settings.into_inner(), collector, *session, batch).await.map(Json)
 }
 
 /// List the findings that are open in the caller's cluster

@@ -111,11 +111,16 @@ pub async fn list(
     Ok(page)
 }
 
+/// With the truncated ones, which only the collector can clear.
 pub async fn open_in(pool: &PgPool, cluster: Uuid, paging: &Paging) -> Result<Page<OpenFinding>> {
     let rows: Rows = Rows::page(paging)?;
     let findings = sqlx::query_scalar!(
-        r#"SELECT jsonb_build_array(report - 'evidence' - 'advice' - 'remedies', id) AS "row!: _" FROM findings
-           WHERE resolved_at IS NULL AND cluster_id = $1 AND ($2::uuid IS NULL OR id < $2) ORDER BY id DESC LIMIT $3"#,
+        r#"SELECT jsonb_build_array(report - 'evidence' - 'advice' - 'remedies', id) AS "row!: _" FROM (
+               (SELECT id, report FROM findings WHERE resolved_at IS NULL AND cluster_id = $1
+                  AND ($2::uuid IS NULL OR id < $2) ORDER BY id DESC LIMIT $3)
+               UNION ALL (SELECT id, outline FROM truncated_findings WHERE cluster_id = $1
+                            AND ($2 IS NULL OR id < $2) ORDER BY id DESC LIMIT $3)
+               ORDER BY id DESC LIMIT $3) open"#,
         cluster,
         rows.before,
         rows.limit,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use actix_web::web::{Bytes, Data, Json, Path};
 use actix_web::{HttpResponse, get, post};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use unstick_core::protocol::{Action, LeaseRenewal, TargetResult, WriteIntent, WritePermit};
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -37,14 +38,15 @@ pub fn routes(config: &mut ServiceConfig) {
 /// heartbeats. One that is alive reconnects within the short lease left to it.
 struct Presence {
     pool: Data<Pool>,
-    signals: Data<Signals>,
+    /// Closed if the server has ended the stream.
+    work: watch::Receiver<()>,
     cluster: Uuid,
     session: Uuid,
 }
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        if !self.signals.is_closing() {
+        if self.work.has_changed().is_ok() {
             let (pool, cluster, session) = (self.pool.clone(), self.cluster, self.session);
             tokio::spawn(async move { sessions::shorten_lease(&pool, cluster, session).await });
         }
@@ -65,14 +67,13 @@ pub async fn stream_signals(
     let (cluster, session) = (collector.cluster_id, *session);
     sessions::renew_lease(&pool, cluster, session).await?;
     let work = signals.subscribe(cluster);
-    let events =
-        futures::stream::unfold((work, Presence { pool, signals, cluster, session }), async |(mut work, presence)| {
-            let event = match timeout(KEEP_ALIVE, work.changed()).await {
-                Ok(changed) => changed.map(|()| "event: work\ndata: {}\n\n").ok()?,
-                Err(_) => ":\n\n",
-            };
-            Some((Ok::<_, Infallible>(Bytes::from_static(event.as_bytes())), (work, presence)))
-        });
+    let events = futures::stream::unfold(Presence { pool, work, cluster, session }, async |mut presence| {
+        let event = match timeout(KEEP_ALIVE, presence.work.changed()).await {
+            Ok(changed) => changed.map(|()| "event: work\ndata: {}\n\n").ok()?,
+            Err(_) => ":\n\n",
+        };
+        Some((Ok::<_, Infallible>(Bytes::from_static(event.as_bytes())), presence))
+    });
     Ok(HttpResponse::Ok()
         .content_type("text/event-stream")
         .insert_header(("cache-control", "no-store"))

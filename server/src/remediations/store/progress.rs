@@ -1,5 +1,7 @@
 //! What follows for plans when their targets end, their findings change or their clusters go.
 
+use std::collections::BTreeSet;
+
 use sqlx::types::Json;
 use unstick_core::api::{Outcome, RemediationState};
 use uuid::Uuid;
@@ -38,24 +40,32 @@ pub async fn conclude(transaction: &mut Transaction, actor: &str, plans: &[Uuid]
     Ok(())
 }
 
-/// Success is the problem being seen to clear, or to give way to another. The caller holds the cluster's lock, and no
-/// other.
-pub async fn findings_changed(transaction: &mut Transaction, actor: &str, findings: &[Uuid]) -> Result<()> {
-    if findings.is_empty() {
+/// Success is the problem being seen to clear, or to give way to another. `changed` has each collector with its
+/// findings. The caller holds their clusters' locks, and no other.
+pub async fn findings_changed(transaction: &mut Transaction, changed: &[(String, Vec<Uuid>)]) -> Result<()> {
+    let all = Vec::from_iter(changed.iter().flat_map(|(_, findings)| findings).copied());
+    if all.is_empty() {
         return Ok(());
     }
-    let plans = sqlx::query_scalar!(
-        "SELECT DISTINCT remediation_id FROM targets WHERE finding_id = ANY ($1) AND state = 'written'",
-        findings
+    let written = sqlx::query!(
+        r#"SELECT remediation_id, finding_id AS "finding!" FROM targets WHERE finding_id = ANY ($1) AND state = 'written'"#,
+        &all,
     )
     .fetch_all(&mut **transaction)
     .await?;
-    if plans.is_empty() {
+    if written.is_empty() {
         return Ok(());
     }
-    transitions::lock(transaction, &plans).await?;
-    verify(transaction, actor, findings).await?;
-    conclude(transaction, actor, &plans).await
+    transitions::lock(transaction, &Vec::from_iter(written.iter().map(|target| target.remediation_id))).await?;
+    for (actor, findings) in changed {
+        let own = written.iter().filter(|target| findings.contains(&target.finding));
+        let plans = Vec::from_iter(BTreeSet::from_iter(own.map(|target| target.remediation_id)));
+        if !plans.is_empty() {
+            verify(transaction, actor, findings).await?;
+            conclude(transaction, actor, &plans).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Ends the written targets whose findings have cleared or moved to another incident. A nudge removes no obstacle, so

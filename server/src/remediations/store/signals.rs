@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -26,7 +26,6 @@ const LISTEN_AFRESH: Duration = Duration::from_secs(120);
 #[derive(Default)]
 pub struct Signals {
     streams: Mutex<HashMap<Uuid, watch::Sender<()>>>,
-    is_closing: AtomicBool,
 }
 
 impl Signals {
@@ -40,20 +39,16 @@ impl Signals {
         }
     }
 
-    /// The first signal is there at once.
+    /// The first signal is there at once. The cluster's earlier stream ends, so that none can hold many.
     pub fn subscribe(&self, cluster: Uuid) -> watch::Receiver<()> {
-        let mut work = self.streams().entry(cluster).or_default().subscribe();
+        let (signal, mut work) = watch::channel(());
+        self.streams().insert(cluster, signal);
         work.mark_changed();
         work
     }
 
-    pub fn is_closing(&self) -> bool {
-        self.is_closing.load(Ordering::Relaxed)
-    }
-
     /// Ends every stream, so that shutdown need not wait for them.
     pub fn close(&self) {
-        self.is_closing.store(true, Ordering::Relaxed);
         self.streams().clear();
     }
 

@@ -105,9 +105,11 @@ pub(super) async fn lock_plans_of(
     collector: &Collector,
     targets: &[Uuid],
 ) -> sqlx::Result<Vec<Uuid>> {
+    // With a bare $1, Postgres would plan this afresh every time.
     sqlx::query_scalar!(
-        "SELECT id FROM remediations WHERE id IN (SELECT remediation_id FROM targets
-                                                  WHERE id = ANY ($1) AND cluster_id = $2)
+        "SELECT id FROM remediations WHERE id = ANY (array(
+             SELECT (SELECT remediation_id FROM targets WHERE id = target AND cluster_id = $2)
+             FROM unnest((SELECT $1::uuid[])) target))
          ORDER BY id FOR NO KEY UPDATE",
         targets,
         collector.cluster_id,

@@ -21,7 +21,7 @@ use crate::reports::domain::outline;
 use crate::risks;
 use crate::scope::domain::Scope;
 use crate::statistics::domain::{Extent, LOOKBACK_DAYS};
-use crate::statistics::store::history::{Clusters, Detail};
+use crate::statistics::store::history::Clusters;
 use crate::statistics::store::work_out;
 
 pub struct Order {
@@ -137,5 +137,5 @@ async fn history(
     until: DateTime<Utc>,
 ) -> Result<(Extent, unstick_analysis::History)> {
     let extent = Extent { since, until, is_open_ended: false }.as_kept(database).await?;
-    Ok((extent, clusters.history(database, extent, Detail::default()).await?.0))
+    Ok((extent, clusters.history(database, extent).await?.0))
 }

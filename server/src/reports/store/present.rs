@@ -38,7 +38,9 @@ pub async fn of(
               SELECT name AS cluster, 'its collector cannot read all objects of kind '
                   || string_agg(DISTINCT spot ->> 'kind', ', ') AS reason
               FROM own, jsonb_array_elements(status -> 'blind_spots') spot WHERE retired_at IS NULL GROUP BY name
-              ORDER BY name),
+              UNION ALL SELECT name, 'some of its stuck objects are in no list or count, since their findings were refused'
+                        FROM clusters c WHERE id = ANY ($1) AND truncated_findings_of(c) > 0
+              ORDER BY 1),
           tried AS (
               SELECT coalesce(f.minor, substring(c.status ->> 'kubernetes_version' FROM '\d+\.\d+'), 'unknown')
                   AS minor,

@@ -1,63 +1,38 @@
+//! The clusters and the time that a question is about, and their records.
+
 use std::collections::{BTreeMap, HashSet};
 
-use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
-use serde_json::{Value, json};
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{Connection, Executor, PgConnection};
-use unstick_analysis::stats::Owner;
-use unstick_analysis::{Cluster, Exposure, History, Tally};
-use unstick_core::api::{ClusterSelector, Observed};
-use unstick_core::circumstances::Circumstances;
+use tokio::sync::mpsc;
+use unstick_analysis::records::{Filter, Gatherer, Records};
+use unstick_analysis::{Cluster, History};
+use unstick_core::api::{ClusterSelector, FindingState, ObjectSelector};
 use uuid::Uuid;
 
+use super::reading::Reading;
+use super::work_out;
 use crate::error::{Error, Result};
 use crate::filters::domain::time_parameter;
-use crate::scope::domain::Scope;
+use crate::scope::domain::{Scope, as_filter};
 use crate::statistics::domain::{Extent, Question, midnight};
 
-/// Of tallies, and of exposure. They are all held in memory.
-const MAX_ROWS: usize = 1_000_000;
-
-#[derive(Clone, Copy, Default)]
-pub struct Detail<'a> {
-    pub cause: Option<&'a str>,
-    /// Leaves out the tallies that have no open finding.
-    pub only_open: bool,
-    pub exposure: Grain,
-    /// Any of `namespace`, `team` and `workload`, to tell tallies apart by.
-    pub owners: &'a [String],
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Grain {
-    /// By cluster and versions.
-    #[default]
-    Whole,
-    /// By cluster, versions and day.
-    Daily,
-    /// By day alone, under one real and one simulated cluster. A large fleet's trend needs no more.
-    FleetDaily,
-}
+/// Of the tallies in a history, and of the groups in a count. They are all held in memory.
+pub(super) const MAX_ROWS: usize = 1_000_000;
+/// A plan that Postgres kept from a question about one cluster would take minutes for the fleet.
+pub(super) const OWN_PLANS: &str =
+    "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = '2min'";
 
 pub struct Clusters {
-    /// Sorted, and in the order of the sites.
+    /// Sorted, and in the order of the two that follow.
     pub ids: Vec<Uuid>,
+    numbers: Vec<usize>,
     sites: Vec<Cluster>,
-    /// Set where only some of their objects count.
-    objects: Option<Value>,
-}
-
-struct ExposureRow {
-    cluster_id: Uuid,
-    day: Option<NaiveDate>,
-    kubernetes_version: Option<String>,
-    kubelet_version: Option<String>,
-    runtime_version: Option<String>,
-    finished_batch_pods: i64,
-    deleted_pods: i64,
-    seconds_observed: i64,
-    first_seen: DateTime<Utc>,
-    last_seen: DateTime<Utc>,
+    fleet_size: usize,
+    /// Those of their objects that count.
+    objects: ObjectSelector,
 }
 
 impl Question {
@@ -68,8 +43,8 @@ impl Question {
         database: &mut PgConnection,
         scope: &Scope,
         usual_days: i64,
-        detail: Detail<'_>,
-    ) -> Result<(Extent, History, Vec<Owner>)> {
+        filter: &Filter,
+    ) -> Result<(Extent, Clusters)> {
         let now = Utc::now();
         let until = self.until.as_deref().map(|text| time_parameter("until", text, now)).transpose()?;
         let since = self.since.as_deref().map(|text| time_parameter("since", text, now)).transpose()?;
@@ -87,21 +62,21 @@ impl Question {
                 "query parameters cluster and label: they select no cluster ({selector}); /clusters lists them"
             )));
         }
-        let mut usual = until - TimeDelta::days(usual_days);
-        if detail.only_open {
+        let (mut usual, only_open) = (until - TimeDelta::days(usual_days), filter.state == Some(FindingState::Open));
+        if only_open && since.is_none() {
             usual = usual.min(clusters.oldest_open_finding(database).await?.unwrap_or(usual));
         }
         let mut extent = Extent { since: since.unwrap_or(usual), until, is_open_ended }.as_kept(database).await?;
-        if clusters.needs_findings(detail) && !detail.only_open {
+        // Tallies do not say whose findings they count.
+        if (scope.is_limited() || filter.needs_owners()) && !only_open {
             extent.since = extent.since.max(horizon(database).await?).min(extent.until);
         }
-        let (history, owners) = clusters.history(database, extent, detail).await?;
-        Ok((extent, history, owners))
+        Ok((extent, clusters))
     }
 }
 
 /// Before it, findings may be gone.
-async fn horizon(database: &mut PgConnection) -> sqlx::Result<DateTime<Utc>> {
+pub(super) async fn horizon(database: &mut PgConnection) -> sqlx::Result<DateTime<Utc>> {
     sqlx::query_scalar!("SELECT horizon FROM pruning").fetch_one(database).await
 }
 
@@ -121,227 +96,94 @@ impl Clusters {
         selector: &ClusterSelector,
         simulated: Option<bool>,
     ) -> sqlx::Result<Self> {
-        let rows = sqlx::query!(
-            r#"SELECT id, name, labels AS "labels: Json<BTreeMap<String, String>>", simulated,
-                    CASE WHEN retired_at IS NULL THEN status ->> 'kubernetes_version' END AS version FROM clusters
-             WHERE selects($1, name, labels) AND simulated = coalesce($2, simulated) ORDER BY id"#,
+        let mut rows = sqlx::query!(
+            r#"SELECT id, number, name, labels AS "labels: Json<BTreeMap<String, String>>", simulated,
+                      CASE WHEN retired_at IS NULL THEN status ->> 'kubernetes_version' END AS version,
+                      (SELECT count(*) FROM clusters) AS "fleet_size!"
+               FROM clusters WHERE ($1 = '{}'::jsonb OR selects($1, name, labels)) AND simulated = coalesce($2, simulated)"#,
             json!(selector),
             simulated,
         )
-        .map(|row| {
-            (row.id, Cluster { name: row.name, labels: row.labels.0, simulated: row.simulated, version: row.version })
-        })
         .fetch_all(database)
         .await?;
-        let (ids, sites) = rows.into_iter().filter(|(id, _)| scope.has(*id)).unzip();
-        Ok(Self { ids, sites, objects: scope.objects() })
+        rows.retain(|row| scope.has(row.id));
+        rows.sort_by_cached_key(|row| row.id);
+        let fleet_size = rows.first().map_or(0, |row| row.fleet_size as usize);
+        let rows = rows.into_iter().map(|row| {
+            let site = Cluster { name: row.name, labels: row.labels.0, simulated: row.simulated, version: row.version };
+            (row.id, row.number as usize, site)
+        });
+        let (ids, numbers, sites) = rows.collect();
+        Ok(Self { ids, numbers, sites, fleet_size, objects: scope.object_selector().clone() })
     }
 
     pub fn without(&self, ids: &[Uuid]) -> Self {
         let ids: HashSet<&Uuid> = ids.iter().collect();
-        let all = self.ids.iter().copied().zip(self.sites.iter().cloned());
-        let (ids, sites) = all.filter(|(id, _)| !ids.contains(id)).unzip();
-        Self { ids, sites, objects: self.objects.clone() }
+        let kept = (0..self.ids.len()).filter(|index| !ids.contains(&self.ids[*index]));
+        let (ids, numbers, sites) =
+            kept.map(|index| (self.ids[index], self.numbers[index], self.sites[index].clone())).collect();
+        Self { ids, numbers, sites, fleet_size: self.fleet_size, objects: self.objects.clone() }
     }
 
-    /// Tallies do not say whose findings they count.
-    fn needs_findings(&self, detail: Detail<'_>) -> bool {
-        self.objects.is_some() || !detail.owners.is_empty()
+    /// With the number of rows that were read.
+    pub async fn history(&self, database: &mut PgConnection, extent: Extent) -> Result<(History, usize)> {
+        let gather = |sites, records: &mut dyn Iterator<Item = Result<Records>>| {
+            let mut gatherer = Gatherer::default();
+            for records in records {
+                gatherer.add(&records?);
+                if gatherer.rows() > MAX_ROWS {
+                    return Err(Error::invalid(format!(
+                        "the range holds over {MAX_ROWS} daily records; ask for a shorter one, or for fewer clusters"
+                    )));
+                }
+            }
+            Ok(gatherer.finish(sites))
+        };
+        self.read(database, extent, Filter::default(), gather).await
     }
 
-    pub async fn history(
+    /// `take` runs on another thread while they are read, and only a few pieces are in memory at a time. Returns its
+    /// result, and the number of rows.
+    pub(super) async fn read<T: Send + 'static>(
         &self,
         database: &mut PgConnection,
         extent: Extent,
-        detail: Detail<'_>,
-    ) -> Result<(History, Vec<Owner>)> {
-        // A plan that Postgres kept from a question about one cluster would take minutes for the fleet.
-        let mut reading = database.begin().await?;
-        reading.execute("SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = '2min'").await?;
-        let mut exposure = self.exposure(&mut reading, extent, detail.exposure).await?;
-        let (tallies, owners) = match self.needs_findings(detail) {
-            false => (self.tallies(&mut reading, extent, detail).await?, Vec::new()),
-            true => {
-                // Collectors count the Pods of a whole cluster, which are no denominator for some of them.
-                for Exposure { observed, .. } in &mut exposure {
-                    (observed.finished_batch_pods, observed.deleted_pods) = (0, 0);
-                }
-                self.tallies_by_owner(&mut reading, extent, detail).await?.into_iter().unzip()
-            }
-        };
-        reading.rollback().await?;
-        if tallies.len().max(exposure.len()) > MAX_ROWS {
-            return Err(Error::invalid(format!(
-                "the range holds over {MAX_ROWS} daily records; ask for a shorter one, or for fewer clusters"
-            )));
-        }
-        Ok((History { sites: self.sites.clone(), tallies, exposure }, owners))
+        filter: Filter,
+        take: impl FnOnce(Vec<Cluster>, &mut dyn Iterator<Item = Result<Records>>) -> Result<T> + Send + 'static,
+    ) -> Result<(T, usize)> {
+        let mut transaction = database.begin().await?;
+        transaction.execute(OWN_PLANS).await?;
+        let now = sqlx::query_scalar!(r#"SELECT now() AS "now!""#).fetch_one(&mut *transaction).await?;
+        let mut by_number = vec![None; self.numbers.iter().max().map_or(0, |most| most + 1)];
+        (0..).zip(&self.numbers).for_each(|(site, number)| by_number[*number] = Some(site));
+
+        let filter = Filter { objects: self.objects.clone(), ..filter };
+        let (sites, own_filter, (pieces, mut arrived)) = (self.sites.clone(), filter.clone(), mpsc::channel(8));
+        let Self { ids: clusters, fleet_size, .. } = self;
+        let reading =
+            Reading { database: &mut transaction, clusters, fleet_size: *fleet_size, filter: &filter, pieces };
+        let work = work_out(move || {
+            let (pieces, mut rows) = (std::iter::from_fn(|| arrived.blocking_recv()), 0);
+            let records = pieces.map(|piece| piece.open(&own_filter, now, &by_number));
+            let mut records = records.inspect(|records| rows += records.as_ref().map_or(0, Records::rows));
+            take(sites, &mut records).map(|taken| (taken, rows))
+        });
+        let ((), taken) = tokio::try_join!(async { Ok(reading.all(extent).await?) }, async { work.await? })?;
+        transaction.rollback().await?;
+        Ok(taken)
     }
 
     async fn oldest_open_finding(&self, database: &mut PgConnection) -> sqlx::Result<Option<DateTime<Utc>>> {
         // Without the offset, Postgres would walk all findings from the oldest.
         sqlx::query_scalar!(
             "SELECT min(opened_at)
-             FROM (SELECT opened_at FROM findings f WHERE resolved_at IS NULL AND cluster_id = ANY ($1)
-                     AND ($2::jsonb IS NULL OR selects_object($2, owner_of(f))) OFFSET 0) open",
+             FROM (SELECT opened_at, cluster_id FROM findings f WHERE resolved_at IS NULL
+                     AND ($2::jsonb IS NULL OR selects_object($2, owner_of(f))) OFFSET 0) open
+             WHERE cluster_id IN (SELECT unnest($1::uuid[]))",
             &self.ids,
-            self.objects,
+            as_filter(&self.objects),
         )
         .fetch_one(database)
         .await
-    }
-
-    fn site(&self, id: Uuid) -> usize {
-        self.ids.binary_search(&id).expect("the query asks for these ids alone")
-    }
-
-    /// Whole days come from the tallies, and the parts of days at either end from the findings themselves.
-    async fn tallies(
-        &self,
-        database: &mut PgConnection,
-        extent: Extent,
-        Detail { cause, only_open, .. }: Detail<'_>,
-    ) -> sqlx::Result<Vec<Tally>> {
-        let (first_day, until) = (extent.first_midnight(), extent.end());
-        sqlx::query!(
-            r#"SELECT cluster_id AS "cluster!", incident_id AS "incident!", day AS "day!",
-                    circumstances AS "circumstances!: Json<Circumstances>", open AS "open!",
-                    greatest(open * floor(extract(epoch FROM now()))::bigint - open_since, 0) AS "seconds_open!",
-                    freed AS "freed!", seconds_to_free AS "seconds_to_free!"
-             FROM (SELECT cluster_id, incident_id, day, circumstances, open, open_since, freed, seconds_to_free
-                   FROM tallies
-                   WHERE day >= ($3::timestamptz AT TIME ZONE 'UTC')::date
-                     AND day < ($4::timestamptz AT TIME ZONE 'UTC')::date
-                   UNION ALL
-                   SELECT cluster_id, incident_id, day, circumstances,
-                          sum(open)::bigint, sum(open_since)::bigint, sum(freed)::bigint, sum(seconds_to_free)::bigint
-                   FROM findings, tally_of(stuck_since, opened_at, resolved_at)
-                   WHERE (opened_at >= $2 AND opened_at < least($3, $5))
-                     OR (opened_at >= greatest($2, $4) AND opened_at < $5)
-                   GROUP BY cluster_id, incident_id, day, circumstances) t
-             WHERE cluster_id = ANY ($1) AND (open > 0 OR (freed > 0 AND NOT $8))
-               AND ($6::text IS NULL OR circumstances ->> 'cause' = $6) LIMIT $7"#,
-            &self.ids,
-            extent.since,
-            first_day,
-            midnight(until),
-            until,
-            cause,
-            MAX_ROWS as i64 + 1,
-            only_open,
-        )
-        .map(|row| Tally {
-            site: self.site(row.cluster),
-            incident: row.incident,
-            day: row.day,
-            circumstances: row.circumstances.0,
-            open: row.open,
-            seconds_open: row.seconds_open,
-            freed: row.freed,
-            seconds_to_free: row.seconds_to_free,
-        })
-        .fetch_all(database)
-        .await
-    }
-
-    async fn tallies_by_owner(
-        &self,
-        database: &mut PgConnection,
-        extent: Extent,
-        Detail { cause, only_open, owners, .. }: Detail<'_>,
-    ) -> sqlx::Result<Vec<(Tally, Owner)>> {
-        sqlx::query!(
-            r#"SELECT cluster_id, incident_id, day AS "day!", circumstances AS "circumstances: Json<Circumstances>",
-                      sum(open)::bigint AS "open!", sum(freed)::bigint AS "freed!",
-                      sum(seconds_to_free)::bigint AS "seconds_to_free!",
-                      greatest(sum(open) * floor(extract(epoch FROM now())) - sum(open_since), 0)::bigint
-                          AS "seconds_open!",
-                      jsonb_build_object('namespace', namespace, 'team', team, 'workload', workload, 'holds',
-                          sum_holds(owner_of(f) -> 'holds') FILTER (WHERE resolved_at IS NULL)) AS "owner!: Json<Owner>"
-               FROM findings f, tally_of(stuck_since, opened_at, resolved_at), LATERAL (
-                   SELECT CASE WHEN 'namespace' = ANY ($7) THEN owner_of(f) ->> 'namespace' END AS namespace,
-                          CASE WHEN 'team' = ANY ($7) THEN coalesce(owner_of(f) ->> 'team', '') END AS team,
-                          CASE WHEN 'workload' = ANY ($7) THEN coalesce(owner_of(f) ->> 'workload', 'unknown') END
-                              AS workload) own
-               WHERE cluster_id = ANY ($1) AND opened_at >= $2 AND opened_at < $3 AND (resolved_at IS NULL OR NOT $4)
-                 AND ($5::text IS NULL OR cause = $5) AND ($6::jsonb IS NULL OR selects_object($6, owner_of(f)))
-               GROUP BY cluster_id, incident_id, day, circumstances, namespace, team, workload LIMIT $8"#,
-            &self.ids,
-            extent.since,
-            extent.end(),
-            only_open,
-            cause,
-            self.objects,
-            owners,
-            MAX_ROWS as i64 + 1,
-        )
-        .map(|row| {
-            let tally = Tally {
-                site: self.site(row.cluster_id),
-                incident: row.incident_id,
-                day: row.day,
-                circumstances: row.circumstances.0,
-                open: row.open,
-                seconds_open: row.seconds_open,
-                freed: row.freed,
-                seconds_to_free: row.seconds_to_free,
-            };
-            (tally, row.owner.0)
-        })
-        .fetch_all(database)
-        .await
-    }
-
-    /// As the tallies, with every hour at either end counting whole.
-    async fn exposure(&self, database: &mut PgConnection, extent: Extent, grain: Grain) -> sqlx::Result<Vec<Exposure>> {
-        let exposure = |row: ExposureRow| Exposure {
-            site: self.site(row.cluster_id),
-            day: row.day,
-            kubernetes_version: row.kubernetes_version,
-            kubelet_version: row.kubelet_version,
-            runtime_version: row.runtime_version,
-            observed: Observed {
-                finished_batch_pods: row.finished_batch_pods,
-                deleted_pods: row.deleted_pods,
-                seconds_observed: row.seconds_observed,
-            },
-            first_seen: row.first_seen,
-            last_seen: row.last_seen,
-        };
-        let (first_day, until) = (extent.first_midnight(), extent.end());
-        // The query is planned for these values, which leaves only one side of each CASE.
-        let rows = sqlx::query_as!(
-            ExposureRow,
-            r#"SELECT coalesce(cluster, CASE WHEN $8 THEN (array_agg(cluster_id))[1] END) AS "cluster_id!", day,
-                      kubernetes AS kubernetes_version, kubelet AS kubelet_version, runtime AS runtime_version,
-                      coalesce(sum(seconds_observed) FILTER (WHERE NOT $8 OR kubelet_version = ''), 0)::bigint
-                          AS "seconds_observed!",
-                      sum(finished_batch_pods)::bigint AS "finished_batch_pods!",
-                          sum(deleted_pods)::bigint AS "deleted_pods!",
-                      min(last_seen) AS "first_seen!", max(last_seen) AS "last_seen!"
-               FROM (SELECT * FROM exposure WHERE span = 'day' AND start >= $3 AND start < $4
-                     UNION ALL SELECT * FROM exposure
-                               WHERE span = 'hour' AND start >= date_trunc('hour', $2::timestamptz, 'UTC')
-                                 AND start < least($3, $5)
-                     UNION ALL SELECT * FROM exposure
-                         WHERE span = 'hour' AND start >= greatest($3, $4) AND start < $5) e
-               JOIN clusters c ON c.id = cluster_id,
-               LATERAL (SELECT CASE WHEN $6 THEN (start AT TIME ZONE 'UTC')::date END AS day, $8
-                        AND c.simulated AS is_simulated,
-                               CASE WHEN NOT $8 THEN cluster_id END AS cluster,
-                               CASE WHEN NOT $8 THEN nullif(kubernetes_version, '') END AS kubernetes,
-                               CASE WHEN NOT $8 THEN nullif(kubelet_version, '') END AS kubelet,
-                               CASE WHEN NOT $8 THEN nullif(runtime_version, '') END AS runtime) groups
-               WHERE c.id = ANY ($1) GROUP BY cluster, day, kubernetes, kubelet, runtime, is_simulated LIMIT $7"#,
-            &self.ids,
-            extent.since,
-            first_day,
-            midnight(until),
-            until,
-            grain != Grain::Whole,
-            MAX_ROWS as i64 + 1,
-            grain == Grain::FleetDaily,
-        );
-        rows.map(exposure).fetch_all(database).await
     }
 }

@@ -1,32 +1,29 @@
 //! Counts, times and rates of findings.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::Deserialize;
-use sqlx::{PgConnection, PgPool};
-use unstick_analysis::stats::{Dimension, Grouping, stats_by_owner};
+use sqlx::PgPool;
+use unstick_analysis::records::{Filter, Records};
+use unstick_analysis::stats::{Counter, Grouping};
 use unstick_core::api::{ClusterSelector, FindingState, RangedPage, Stat};
 use unstick_core::catalogue::Catalogue;
 use unstick_core::cause::Cause;
 use utoipa::IntoParams;
 
-use super::cache::CachedAnswer;
-use super::history::{Detail, Grain};
-use super::work_out;
+use super::cache::Cache;
+use super::history::MAX_ROWS;
+use super::take_turn;
 use crate::error::{Error, Result};
 use crate::scope::domain::Scope;
 use crate::statistics::domain::Question;
 
 const OWNERS: [&str; 3] = ["namespace", "team", "workload"];
 const USUAL_DAYS: i64 = 30;
-const MINUTE: Duration = Duration::from_secs(60);
+const USUAL_GROUPING: &str = "cause,minor";
 /// The default grouping, and the console's trend and total.
-const USUAL: [CachedAnswer; 3] = [
-    CachedAnswer { question: "cause,minor", renew_after: MINUTE },
-    CachedAnswer { question: "day", renew_after: MINUTE },
-    CachedAnswer { question: "none", renew_after: MINUTE },
-];
+static USUAL: [(&str, Cache<RangedPage<Stat>>); 3] =
+    [(USUAL_GROUPING, Cache::for_seconds(60)), ("day", Cache::for_seconds(60)), ("none", Cache::for_seconds(60))];
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -65,65 +62,48 @@ pub async fn answer(
 ) -> Result<RangedPage<Stat>> {
     let StatsFilters { group_by, state, cause, since, until, simulated, .. } = filters;
     let (group_by, question) =
-        (group_by.as_deref().unwrap_or(USUAL[0].question), Question { since, until, clusters, simulated });
+        (group_by.as_deref().unwrap_or(USUAL_GROUPING), Question { since, until, clusters, simulated });
     let is_usual = question == Question::default() && state.is_none() && cause.is_none() && scope.has_everything();
-    if let Some(usual) = USUAL.iter().find(|usual| is_usual && usual.question == group_by)
-        && let Some(cached) = usual.read(pool).await?
-    {
-        return Ok(cached);
+    let counted = count(pool, scope, catalogue, question, group_by, Filter { cause, state, ..Filter::default() });
+    match USUAL.iter().find(|(grouping, _)| is_usual && *grouping == group_by) {
+        Some((_, cache)) => cache.get(counted).await,
+        None => Ok(counted.await?.0),
     }
-    count(&mut *pool.acquire().await?, scope, catalogue, question, group_by, cause, state).await
 }
 
-pub async fn prepare(pool: &PgPool, catalogue: &Arc<Catalogue>) -> Result<()> {
-    for usual in &USUAL {
-        let (scope, question) = (Scope::default(), Question::default());
-        usual
-            .renew(pool, async |database| {
-                count(database, &scope, catalogue.clone(), question, usual.question, None, None).await
-            })
-            .await?;
-    }
-    Ok(())
-}
-
+/// With the number of rows that were read.
 async fn count(
-    database: &mut PgConnection,
+    pool: &PgPool,
     scope: &Scope,
     catalogue: Arc<Catalogue>,
     question: Question,
     group_by: &str,
-    cause: Option<Cause>,
-    state: Option<FindingState>,
-) -> Result<RangedPage<Stat>> {
-    let names = group_by.split(',').map(|name| name.trim().to_owned());
-    let (owners, rest): (Vec<_>, Vec<_>) = names.partition(|name| OWNERS.contains(&name.as_str()));
+    mut filter: Filter,
+) -> Result<(RangedPage<Stat>, usize)> {
+    let rest: Vec<String>;
+    (filter.owners, rest) =
+        group_by.split(',').map(|name| name.trim().to_owned()).partition(|name| OWNERS.contains(&name.as_str()));
     let grouping = if rest.is_empty() { Ok(Grouping::default()) } else { rest.join(",").parse::<Grouping>() };
     let grouping = grouping.map_err(|problem| {
         Error::malformed(format!("query parameter group_by: {problem}; try group_by=cause,minor"))
     })?;
-    let exposure = match grouping.has(&Dimension::Day) {
-        false => Grain::Whole,
-        true if grouping.0.iter().all(|by| matches!(by, Dimension::Day | Dimension::Cause)) => Grain::FleetDaily,
-        true => Grain::Daily,
-    };
-    let detail = Detail {
-        cause: cause.as_ref().map(Cause::as_str),
-        only_open: state == Some(FindingState::Open),
-        exposure,
-        owners: &owners,
-    };
-    let (extent, mut history, mut whose) = question.ask(database, scope, USUAL_DAYS, detail).await?;
-    let groups = work_out(move || {
-        if state == Some(FindingState::Resolved) {
-            let kept = whose.into_iter().zip(&history.tallies).filter(|(_, tally)| tally.freed > 0);
-            whose = kept.map(|(owner, _)| owner.holding_nothing()).collect();
+    let (cause, is_by_owner) = (filter.cause.clone(), !filter.owners.is_empty());
+    let count = move |sites: Vec<_>, records: &mut dyn Iterator<Item = Result<Records>>| {
+        let mut counter = Counter::new(&sites, &grouping, cause.as_ref(), &catalogue);
+        for records in records {
+            counter.add(&records?);
+            if counter.groups() > MAX_ROWS {
+                return Err(Error::invalid(format!(
+                    "the answer has over {MAX_ROWS} groups; ask for a shorter range, fewer clusters or a coarser grouping"
+                )));
+            }
         }
-        state.into_iter().for_each(|state| history.keep_only(state));
-        stats_by_owner(&history, &whose, &grouping, cause.as_ref(), &catalogue)
-    });
-    let mut groups = groups.await?;
+        Ok(counter.finish())
+    };
+    let (_turn, mut database) = (take_turn().await, pool.acquire().await?);
+    let (extent, clusters) = question.ask(&mut database, scope, USUAL_DAYS, &filter).await?;
+    let (mut groups, rows) = clusters.read(&mut database, extent, filter, count).await?;
     // A cluster that was watched and had no finding is no team's.
-    groups.retain(|group| owners.is_empty() || group.findings > 0);
-    Ok(extent.holding(groups))
+    groups.retain(|group| !is_by_owner || group.findings > 0);
+    Ok((extent.holding(groups), rows))
 }

@@ -8,8 +8,11 @@ fn an_incident_is_open_exactly_while_a_finding_is_and_each_change_leaves_one_eve
         for round in 0..30 {
             let findings = random.i64(i64::from(round == 0)..4);
             let open_findings = random.i64(i64::from(round == 0)..=findings);
-            let shift =
-                Shift { findings: findings - counts.findings, open_findings: open_findings - counts.open_findings };
+            let shift = Shift {
+                findings: findings - counts.findings,
+                open_findings: open_findings - counts.open_findings,
+                has_truncated: false,
+            };
             let is_retired = round > 0 && random.u8(..10) == 0;
             let (after, event) =
                 step(counts, if is_retired { IncidentCommand::RetireCluster } else { IncidentCommand::Observe(shift) });
