@@ -108,7 +108,7 @@ async fn write_all(
                 Some(result) => drop(succeeded.send((result, writing))),
                 None => {}
             }
-            Ok(())
+            Ok::<_, Error>(())
         };
         // Different remedies may bear on each other's guards, so they never overlap.
         for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {

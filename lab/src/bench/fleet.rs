@@ -129,7 +129,10 @@ async fn measure(programs: &Programs, Load { size, observations_a_second, second
         hold_pods(&plane.api, seconds),
         time_findings(&server.admin, &plane.api, &collector.cluster, seconds),
         time_approvals(&fleet, &people, &leak, seconds),
-    )?;
+    )
+    .with_context(|| {
+        format!("after {} errors:\n{}", fleet.score.show(), unstick_process::tail(&server.folder.path("server.log")))
+    })?;
     let elapsed = began.elapsed().as_secs_f64();
     let (peak, cores) = (peak_mib(&server.process)?, (cpu_seconds(&server.process)? - cpu) / elapsed);
     let postgres_cores = (postgres_cpu_seconds(&postgres)? - postgres_cpu) / elapsed;

@@ -18,7 +18,7 @@ pub async fn work_out<T: Send + 'static>(calculation: impl FnOnce() -> T + Send 
 }
 
 /// A question holds memory, a core and a connection, so the others wait.
-async fn take_turn() -> SemaphorePermit<'static> {
+pub async fn take_turn() -> SemaphorePermit<'static> {
     static TURNS: Semaphore = Semaphore::const_new(3);
     TURNS.acquire().await.expect("it is never closed")
 }

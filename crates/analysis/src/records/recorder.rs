@@ -1,7 +1,8 @@
-use chrono::{NaiveDate, NaiveTime};
+use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
+use unstick_core::api::Observed;
 
 use super::{ExposureRow, Hour, IndexSet, Owner, Records, TallyRow, Versions};
-use crate::history::{Exposure, History, Tally};
+use crate::history::{History, Tally};
 use unstick_core::circumstances::Circumstances;
 
 /// Makes records, a row at a time.
@@ -33,19 +34,29 @@ impl Recorder {
         });
     }
 
-    pub fn add_exposure(&mut self, hour: Hour, row: Exposure) {
-        let versions = [row.kubernetes_version, row.kubelet_version, row.runtime_version];
-        self.exposure.push(ExposureRow {
-            site: row.site as u32,
-            hour,
-            versions: self.versions.insert_full(versions).0 as u32,
-            observed: row.observed,
-            first_seen: row.first_seen.timestamp() - hour.seconds(),
-            last_seen: row.last_seen.timestamp() - row.first_seen.timestamp(),
-        });
+    /// Each row has its cluster, its hour, its counts, and when it was first and last seen.
+    pub fn add_exposure(
+        &mut self,
+        versions: [Option<String>; 3],
+        rows: impl Iterator<Item = (usize, Hour, Observed, [DateTime<Utc>; 2])>,
+    ) {
+        let versions = self.versions.insert_full(versions).0 as u32;
+        self.exposure.extend(rows.map(|(site, hour, observed, seen)| {
+            let [first, last] = seen.map(|time| time.timestamp());
+            ExposureRow {
+                site: site as u32,
+                hour,
+                versions,
+                observed,
+                first_seen: first - hour.seconds(),
+                last_seen: last - first,
+            }
+        }));
     }
 
-    pub fn finish(self) -> Records {
+    pub fn finish(mut self) -> Records {
+        // Regressions take them in this order, and are far quicker if that is also their order in memory.
+        self.tallies.sort_by_key(|row| (row.hour.midnight(), row.incident));
         Records {
             is_split: !self.owners.is_empty(),
             circumstances: Vec::from_iter(self.circumstances),
@@ -69,7 +80,9 @@ impl Records {
             recorder.add_tally(midnight(tally.day), tally.clone(), owner);
         }
         for row in &history.exposure {
-            recorder.add_exposure(row.day.map_or(Hour::UNDATED, midnight), row.clone());
+            let own =
+                (row.site, row.day.map_or(Hour::UNDATED, midnight), row.observed, [row.first_seen, row.last_seen]);
+            recorder.add_exposure(row.versions().map(|version| version.map(str::to_owned)), [own].into_iter());
         }
         recorder.finish()
     }

@@ -54,6 +54,11 @@ impl Grouping {
         self.0.contains(dimension)
     }
 
+    /// Whether it needs clusters' names or labels.
+    pub fn tells_clusters_apart(&self) -> bool {
+        self.0.iter().any(|by| matches!(by, Dimension::Cluster | Dimension::Label(_) | Dimension::Distribution))
+    }
+
     /// The part of a group that findings and exposure share.
     pub(super) fn place(
         &self,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use reqwest::Method;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 use unstick::client::Client;
 use unstick_core::protocol::{Action, WritePermit};
 use uuid::Uuid;
@@ -18,6 +18,8 @@ use crate::fake_collector::{FakeCollector, cleared};
 use crate::product::Server;
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
+/// After a stall, more calls would wait than there are files to spare. The time here counts as theirs.
+static CALLS: Semaphore = Semaphore::const_new(300);
 const VERSIONS: [&str; 5] = ["v1.22.4", "v1.24.3", "v1.27.6", "v1.29.4", "v1.30.3"];
 
 /// The release's collectors keep their connections between calls, and today's do not.
@@ -88,6 +90,7 @@ impl Member {
                 "kubernetes_version": version, "kubelet_version": version, "runtime_version": "containerd://1.7.22",
                 "finished_batch_pods": 5 * beat, "deleted_pods": 8 * beat, "seconds_observed": seconds,
             });
+            let _turn = CALLS.acquire().await;
             let sent = self
                 .collector
                 .heartbeat(json!([{"kubernetes_version": version, "seconds_observed": seconds}, nodes]))
@@ -140,6 +143,7 @@ impl Member {
 
     pub async fn send(&self, observation: Value) -> Result<()> {
         let mut last = self.last_batch.lock().await;
+        let _turn = CALLS.acquire().await;
         let receipt = self.collector.batch(*last + 1, &[observation]).await?;
         *last += 1;
         ensure!(receipt.refused.is_empty(), "an observation was refused: {:?}", receipt.refused);

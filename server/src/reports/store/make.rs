@@ -22,7 +22,7 @@ use crate::risks;
 use crate::scope::domain::Scope;
 use crate::statistics::domain::{Extent, LOOKBACK_DAYS};
 use crate::statistics::store::history::Clusters;
-use crate::statistics::store::work_out;
+use crate::statistics::store::{take_turn, work_out};
 
 pub struct Order {
     pub title: String,
@@ -44,6 +44,7 @@ impl Order {
         releases: &Releases,
         actor: &str,
     ) -> Result<Uuid> {
+        let _turn = take_turn().await;
         let scope = Scope::default().narrowed(&self.objects);
         let clusters = Clusters::selected(transaction, &scope, &self.clusters, None).await?;
         let sources = self.gather(transaction, &clusters, &scope).await?;

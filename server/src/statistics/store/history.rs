@@ -44,6 +44,7 @@ impl Question {
         scope: &Scope,
         usual_days: i64,
         filter: &Filter,
+        with_names: bool,
     ) -> Result<(Extent, Clusters)> {
         let now = Utc::now();
         let until = self.until.as_deref().map(|text| time_parameter("until", text, now)).transpose()?;
@@ -55,7 +56,7 @@ impl Question {
             ));
         }
         let selector = self.clusters;
-        let clusters = Clusters::selected(database, scope, &selector, self.simulated).await?;
+        let clusters = Clusters::select(database, scope, &selector, self.simulated, with_names).await?;
         // A mistyped name must not read as "nothing was stuck".
         if clusters.ids.is_empty() && !selector.is_whole_fleet() {
             return Err(Error::malformed(format!(
@@ -96,21 +97,32 @@ impl Clusters {
         selector: &ClusterSelector,
         simulated: Option<bool>,
     ) -> sqlx::Result<Self> {
+        Self::select(database, scope, selector, simulated, true).await
+    }
+
+    /// Without `with_names` they have no names, labels or versions, which take time to read.
+    async fn select(
+        database: &mut PgConnection,
+        scope: &Scope,
+        selector: &ClusterSelector,
+        simulated: Option<bool>,
+        with_names: bool,
+    ) -> sqlx::Result<Self> {
         let mut rows = sqlx::query!(
-            r#"SELECT id, number, name, labels AS "labels: Json<BTreeMap<String, String>>", simulated,
-                      CASE WHEN retired_at IS NULL THEN status ->> 'kubernetes_version' END AS version,
+            r#"SELECT id, number, simulated, CASE WHEN $3 THEN name END AS name,
+                      CASE WHEN $3 THEN labels END AS "labels: Json<BTreeMap<String, String>>",
+                      CASE WHEN $3 AND retired_at IS NULL THEN status ->> 'kubernetes_version' END AS version,
                       (SELECT count(*) FROM clusters) AS "fleet_size!"
                FROM clusters WHERE ($1 = '{}'::jsonb OR selects($1, name, labels)) AND simulated = coalesce($2, simulated)"#,
-            json!(selector),
-            simulated,
-        )
+            json!(selector), simulated, with_names, )
         .fetch_all(database)
         .await?;
         rows.retain(|row| scope.has(row.id));
         rows.sort_by_cached_key(|row| row.id);
         let fleet_size = rows.first().map_or(0, |row| row.fleet_size as usize);
         let rows = rows.into_iter().map(|row| {
-            let site = Cluster { name: row.name, labels: row.labels.0, simulated: row.simulated, version: row.version };
+            let (name, labels) = (row.name.unwrap_or_default(), row.labels.unwrap_or_default().0);
+            let site = Cluster { name, labels, simulated: row.simulated, version: row.version };
             (row.id, row.number as usize, site)
         });
         let (ids, numbers, sites) = rows.collect();
@@ -158,7 +170,7 @@ impl Clusters {
         (0..).zip(&self.numbers).for_each(|(site, number)| by_number[*number] = Some(site));
 
         let filter = Filter { objects: self.objects.clone(), ..filter };
-        let (sites, own_filter, (pieces, mut arrived)) = (self.sites.clone(), filter.clone(), mpsc::channel(8));
+        let (sites, own_filter, (pieces, mut arrived)) = (self.sites.clone(), filter.clone(), mpsc::channel(32));
         let Self { ids: clusters, fleet_size, .. } = self;
         let reading =
             Reading { database: &mut transaction, clusters, fleet_size: *fleet_size, filter: &filter, pieces };

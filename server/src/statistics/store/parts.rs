@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
 use sqlx::PgConnection;
 use sqlx::types::Json;
+use unstick_analysis::Tally;
 use unstick_analysis::records::{Hour, Owner, Recorder, Records};
-use unstick_analysis::{Exposure, Tally};
 use unstick_core::api::Observed;
 use unstick_core::circumstances::Circumstances;
 use uuid::Uuid;
@@ -47,17 +47,16 @@ struct TallyRow {
     seconds_to_free: i64,
 }
 
-struct ExposureRow {
-    number: i32,
-    start: DateTime<Utc>,
-    kubernetes_version: String,
-    kubelet_version: String,
-    runtime_version: String,
-    finished_batch_pods: i64,
-    deleted_pods: i64,
-    seconds_observed: i64,
-    first_seen: DateTime<Utc>,
-    last_seen: DateTime<Utc>,
+/// The rows of one combination of versions, as columns, which are read far sooner.
+struct ExposureRows {
+    versions: Vec<String>,
+    numbers: Vec<i32>,
+    starts: Vec<DateTime<Utc>>,
+    finished_batch_pods: Vec<i64>,
+    deleted_pods: Vec<i64>,
+    seconds_observed: Vec<i64>,
+    first_seen: Vec<DateTime<Utc>>,
+    last_seen: Vec<DateTime<Utc>>,
 }
 
 impl Part {
@@ -135,36 +134,33 @@ impl Part {
                 );
                 query.fetch(database).try_fold(&mut recorder, async |all, row| Ok(row.add_to(all))).await?;
             }
-            Self::HourlyExposure if !keeps_hours => {
-                let query = sqlx::query_as!(
-                    ExposureRow,
-                    r#"SELECT number, date_trunc('day', $1::timestamptz, 'UTC') AS "start!",
-                              kubernetes_version, kubelet_version, runtime_version,
-                              sum(finished_batch_pods)::bigint AS "finished_batch_pods!",
-                              sum(deleted_pods)::bigint AS "deleted_pods!", sum(seconds_observed)::bigint AS "seconds_observed!",
-                              min(last_seen) AS "first_seen!", max(last_seen) AS "last_seen!"
-                       FROM exposure JOIN clusters c ON c.id = cluster_id
-                       WHERE span = 'hour' AND start >= $1 AND start < $2 AND ($3::uuid[] IS NULL OR cluster_id = ANY ($3))
-                       GROUP BY number, kubernetes_version, kubelet_version, runtime_version"#,
-                    start,
-                    end,
-                    clusters,
-                );
-                query.fetch(database).try_fold(&mut recorder, async |all, row| Ok(row.add_to(all))).await?;
-            }
             Self::DailyExposure | Self::HourlyExposure => {
                 let query = sqlx::query_as!(
-                    ExposureRow,
-                    "SELECT number, start, kubernetes_version, kubelet_version, runtime_version, finished_batch_pods,
-                            deleted_pods, seconds_observed, last_seen AS first_seen, last_seen
-                     FROM exposure JOIN clusters c ON c.id = cluster_id
-                     WHERE span = $4 AND start >= $1 AND start < $2 AND ($3::uuid[] IS NULL OR cluster_id = ANY ($3))",
+                    ExposureRows,
+                    r#"WITH own AS NOT MATERIALIZED (
+                           SELECT * FROM exposure WHERE span = $4 AND start >= $1 AND start < $2
+                                                    AND ($3::uuid[] IS NULL OR cluster_id = ANY ($3)))
+                       SELECT ARRAY[kubernetes, kubelet, runtime] AS "versions!", array_agg(number) AS "numbers!",
+                              array_agg(start) AS "starts!", array_agg(finished) AS "finished_batch_pods!",
+                              array_agg(deleted) AS "deleted_pods!", array_agg(seconds) AS "seconds_observed!",
+                              array_agg(first_seen) AS "first_seen!", array_agg(last_seen) AS "last_seen!"
+                       FROM (SELECT cluster_id, kubernetes_version, kubelet_version, runtime_version, start,
+                                    finished_batch_pods, deleted_pods, seconds_observed, last_seen, last_seen
+                             FROM own WHERE NOT $5
+                             UNION ALL
+                             SELECT cluster_id, kubernetes_version, kubelet_version, runtime_version, min(start),
+                                    sum(finished_batch_pods)::bigint, sum(deleted_pods)::bigint,
+                                    sum(seconds_observed)::bigint, min(last_seen), max(last_seen)
+                             FROM own WHERE $5 GROUP BY 1, 2, 3, 4)
+                           e (cluster, kubernetes, kubelet, runtime, start, finished, deleted, seconds, first_seen, last_seen)
+                       JOIN clusters c ON c.id = cluster GROUP BY kubernetes, kubelet, runtime"#,
                     start,
                     end,
                     clusters,
                     if self == Self::DailyExposure { "day" } else { "hour" },
+                    self == Self::HourlyExposure && !keeps_hours,
                 );
-                query.fetch(database).try_fold(&mut recorder, async |all, row| Ok(row.add_to(all))).await?;
+                query.fetch(database).try_fold(&mut recorder, async |all, rows| Ok(rows.add_to(all))).await?;
             }
         }
         Ok(recorder.finish())
@@ -188,21 +184,19 @@ impl TallyRow {
     }
 }
 
-impl ExposureRow {
+impl ExposureRows {
     fn add_to(self, recorder: &mut Recorder) -> &mut Recorder {
-        let Self { finished_batch_pods, deleted_pods, seconds_observed, first_seen, last_seen, .. } = self;
-        let known = |version: String| Some(version).filter(|version| !version.is_empty());
-        let row = Exposure {
-            site: self.number as usize,
-            day: None,
-            kubernetes_version: known(self.kubernetes_version),
-            kubelet_version: known(self.kubelet_version),
-            runtime_version: known(self.runtime_version),
-            observed: Observed { finished_batch_pods, deleted_pods, seconds_observed },
-            first_seen,
-            last_seen,
+        let row = |index: usize| {
+            let observed = Observed {
+                finished_batch_pods: self.finished_batch_pods[index],
+                deleted_pods: self.deleted_pods[index],
+                seconds_observed: self.seconds_observed[index],
+            };
+            let seen = [self.first_seen[index], self.last_seen[index]];
+            (self.numbers[index] as usize, Hour::of(self.starts[index]), observed, seen)
         };
-        recorder.add_exposure(Hour::of(self.start), row);
+        let versions = [0, 1, 2].map(|index| Some(self.versions[index].clone()).filter(|version| !version.is_empty()));
+        recorder.add_exposure(versions, (0..self.numbers.len()).map(row));
         recorder
     }
 }

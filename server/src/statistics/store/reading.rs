@@ -145,14 +145,15 @@ impl Reading<'_> {
             if end - start > step * 2 {
                 start = part.next_day(self.database, start).await?.unwrap_or(end);
             }
-            self.table(part, start..end.min(start + step), None).await?;
-            start += step;
+            let next = start + step.min(end.max(start) - start);
+            self.table(part, start..next, None).await?;
+            start = next;
         }
         Ok(())
     }
 
     async fn table(&mut self, part: Part, times: Times, only: Option<&[Uuid]>) -> sqlx::Result<()> {
-        if times.is_empty() {
+        if times.is_empty() || self.clusters.is_empty() {
             return Ok(());
         }
         let rows = Rows {

@@ -68,7 +68,7 @@ async fn study<T: Send + 'static>(
     calculate: impl FnOnce(Extent, &History) -> T + Send + 'static,
 ) -> Result<(T, usize)> {
     let (_turn, mut database) = (take_turn().await, pool.acquire().await?);
-    let (extent, clusters) = question.ask(&mut database, scope, LOOKBACK_DAYS, &Filter::default()).await?;
+    let (extent, clusters) = question.ask(&mut database, scope, LOOKBACK_DAYS, &Filter::default(), true).await?;
     let (history, rows) = clusters.history(&mut database, extent).await?;
     drop(database);
     Ok((work_out(move || calculate(extent, &history)).await?, rows))

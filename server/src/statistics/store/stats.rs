@@ -87,7 +87,8 @@ async fn count(
     let grouping = grouping.map_err(|problem| {
         Error::malformed(format!("query parameter group_by: {problem}; try group_by=cause,minor"))
     })?;
-    let (cause, is_by_owner) = (filter.cause.clone(), !filter.owners.is_empty());
+    let (cause, is_by_owner, with_names) =
+        (filter.cause.clone(), !filter.owners.is_empty(), grouping.tells_clusters_apart());
     let count = move |sites: Vec<_>, records: &mut dyn Iterator<Item = Result<Records>>| {
         let mut counter = Counter::new(&sites, &grouping, cause.as_ref(), &catalogue);
         for records in records {
@@ -101,7 +102,7 @@ async fn count(
         Ok(counter.finish())
     };
     let (_turn, mut database) = (take_turn().await, pool.acquire().await?);
-    let (extent, clusters) = question.ask(&mut database, scope, USUAL_DAYS, &filter).await?;
+    let (extent, clusters) = question.ask(&mut database, scope, USUAL_DAYS, &filter, with_names).await?;
     let (mut groups, rows) = clusters.read(&mut database, extent, filter, count).await?;
     // A cluster that was watched and had no finding is no team's.
     groups.retain(|group| !is_by_owner || group.findings > 0);
