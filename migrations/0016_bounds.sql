@@ -22,12 +22,13 @@ CREATE TABLE truncated_findings (
 );
 CREATE INDEX truncated_findings_in_order ON truncated_findings (cluster_id, id);
 CREATE INDEX truncated_findings_by_culprit ON truncated_findings (cluster_id, cause, culprit);
--- The number of its rows there.
-ALTER TABLE clusters ADD COLUMN over_limit bigint NOT NULL DEFAULT 0;
-
--- The stuck objects that no list has. The collector's count includes them, and those that were refused as invalid.
-CREATE FUNCTION truncated_findings_of(c clusters) RETURNS bigint LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN c.retired_at IS NULL THEN greatest(c.over_limit, (c.status #>> '{link,refused_findings}')::bigint) ELSE 0 END;
+ALTER TABLE clusters
+    -- The number of its rows there.
+    ADD COLUMN over_limit bigint NOT NULL DEFAULT 0,
+    -- The stuck objects that no list has. The collector's count includes those rows, and what was refused as invalid.
+    ADD COLUMN truncated bigint NOT NULL GENERATED ALWAYS AS (CASE WHEN retired_at IS NULL
+        THEN greatest(over_limit, (status #>> '{link,refused_findings}')::bigint) ELSE 0 END) STORED;
+CREATE INDEX clusters_truncated ON clusters (name) WHERE truncated > 0;
 
 CREATE INDEX remediations_by_forerunner ON remediations (replaces) WHERE replaces IS NOT NULL;
 

@@ -1,3 +1,6 @@
+-- A look at the alerts takes this first too, so that an older replica's cannot deadlock with what follows.
+LOCK TABLE vigil IN ACCESS EXCLUSIVE MODE;
+
 -- The causes and culprits whose alerts may have changed since the last look. Nulls stand for all.
 CREATE TABLE alert_changes (cause text, culprit text);
 
@@ -31,4 +34,8 @@ CREATE INDEX alerts_by_culprit ON alerts (destination_id, coalesce(notice ->> 'c
 ALTER TABLE vigil
     ADD COLUMN whole_look_at timestamptz NOT NULL DEFAULT 'epoch',
     -- The number of looks that have found a change.
-    ADD COLUMN changes bigint NOT NULL DEFAULT 0;
+    ADD COLUMN changes bigint NOT NULL DEFAULT 0,
+    -- Replicas from before this migration move only last_look_at, and that gives them away.
+    ADD COLUMN own_look_at timestamptz NOT NULL DEFAULT 'epoch',
+    ADD COLUMN older_look_at timestamptz NOT NULL DEFAULT 'epoch';
+UPDATE vigil SET own_look_at = last_look_at;

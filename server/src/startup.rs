@@ -44,7 +44,7 @@ pub async fn run() -> anyhow::Result<()> {
     access::store::principals::ensure_admin(&pool, settings.admin_token)
         .await
         .context("cannot set up the principal admin")?;
-    let (witness, keys, history) = (restore::Witness::new(), Data::new(settings.keys), settings.history);
+    let (witness, keys, history) = (restore::Witness::default(), Data::new(settings.keys), settings.history);
     witness.look(&pool, settings.start_frozen.as_deref()).await.context("cannot look for a restore")?;
     secrets::encrypt_all(&pool, &keys).await.context("cannot encrypt destinations' secrets")?;
     for warning in [restore::warning(&pool).await?, secrets::warning(&pool, &keys).await?].into_iter().flatten() {

@@ -109,7 +109,7 @@ pub(crate) fn blocker_within(message: &str) -> Option<Blocker> {
 fn unconvertible_kind(message: &str) -> Option<String> {
     let (group, rest) = message.split_once("conversion webhook for ")?.1.split_once('/')?;
     let (kind, _) = rest.split_once(", Kind=")?.1.split_once(' ')?;
-    (is_object_name(group) && is_object_name(&kind.to_lowercase())).then(|| format!("{kind}.{group}"))
+    (is_object_name(group) && is_object_name(&kind.to_ascii_lowercase())).then(|| format!("{kind}.{group}"))
 }
 
 /// Only these two engines' messages have a fixed form, so no other webhook's is searched.
@@ -202,6 +202,12 @@ mod tests {
         }
         assert!(denied("other.example.com", "Policy marker failed: no").ends_with("denied it"));
         assert!(denied("other.example.com", "[marker]").ends_with("denied it"));
+    }
+
+    #[test]
+    fn a_kind_that_only_looks_like_ascii_is_no_kind() {
+        let kind = |name| unconvertible_kind(&format!("conversion webhook for example.com/v1, Kind={name} failed"));
+        assert_eq!((kind("Kafka").as_deref(), kind("\u{212a}afka")), (Some("Kafka.example.com"), None));
     }
 
     #[test]

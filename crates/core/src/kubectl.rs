@@ -93,7 +93,7 @@ fn uid_of(object: &ObjectRef) -> Option<&str> {
     let is_known = is_object_name(&object.uid)
         // Roles and their bindings can have colons in their names.
         && is_object_name(&object.name.replace(':', "-"))
-        && is_object_name(&object.kind.to_lowercase())
+        && is_object_name(&object.kind.to_ascii_lowercase())
         && (!is_namespaced || is_object_name(&object.namespace));
     is_known.then_some(&object.uid)
 }

@@ -27,8 +27,8 @@ use crate::postgres::Postgres;
 use crate::product::{Programs, Server};
 
 const THRESHOLD_SECONDS: i64 = 5;
-/// For the connections of calls, and all else that the server or the lab has open.
-const SPARE_FILES: usize = 500;
+/// For the connections of calls, also those that are still closing, and all else that is open.
+const SPARE_FILES: usize = 1000;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Simulated collectors that heartbeat, listen for work and send observations, until this is dropped.

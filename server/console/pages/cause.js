@@ -100,7 +100,10 @@ export async function cause(visit) {
       table(
         items,
         { Cluster: (one) => (isChoosing ? box(one) : Cluster?.(one)), Incident: (one) => Cause?.(one), ...columns },
-        unlessRefused(page, [allClear("None is open. "), link("incidents", "Show past ones", { cause, state: "all" })]),
+        unlessRefused(page, [
+          !page.warnings && allClear("None is open. "),
+          link("incidents", "Show past ones", { cause, state: "all" }),
+        ]),
       ),
       pager(page.next),
     ),

@@ -67,7 +67,7 @@ export async function cluster({ id, may }) {
     TROUBLES.has(one.state) && warning(TROUBLES.get(one.state)),
     one.frozen && warning(`Frozen: ${one.frozen}`),
     warnings(one.label_warnings),
- warnings(one.link_warnings),
+    warnings(one.link_warnings),
     one.token_reused_at && warning("A collector in another cluster was refused for using this one's token."),
     facts([
       ["Kubernetes", one.kubernetes_version],
@@ -79,7 +79,11 @@ export async function cluster({ id, may }) {
     section(
       "Open incidents",
       table(open.items, INCIDENT_COLUMNS, [
-        one.state === "live" ? allClear("None. ") : "None is known, but it is not watched. ",
+        one.state === "live"
+          ? one.truncated_findings
+            ? "None is listed, but it is truncated. "
+            : allClear("None. ")
+          : "None is known, but it is not watched. ",
         link("incidents", "Show past ones", { cluster: one.name, state: "all" }),
       ]),
       open.next && h("p", {}, link("incidents", `All ${count(one.open_incidents, "incident")}`, { cluster: one.name })),

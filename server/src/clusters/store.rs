@@ -67,10 +67,10 @@ fn select(scope: &Scope, filters: &ClusterFilters, shared: &SharedFilters, rows:
                    || to_jsonb(s)
                || jsonb_build_object('frozen', (SELECT reason FROM frozen_clusters z WHERE z.id = c.id LIMIT 1),
                       'token_reused_at', CASE WHEN token_reused_at > now() - interval '1 day' THEN token_reused_at END,
-                      'kubelet_versions', kubelet_versions(c.id), 'truncated_findings', truncated_findings_of(c),
+                      'kubelet_versions', kubelet_versions(c.id), 'truncated_findings', c.truncated,
                       'link_warnings', array_remove(ARRAY[
-                          CASE WHEN truncated_findings_of(c) > 0 THEN format(
-                              'its findings are truncated, and no list has %s of them: %s', truncated_findings_of(c),
+                          CASE WHEN c.truncated > 0 THEN format(
+                              'its findings are truncated, and no list has %s of them: %s', c.truncated,
                               coalesce(CASE WHEN $11::jsonb IS NULL THEN c.status #>> '{link,refusal}' END,
                                        'the cluster is at a limit, or their reports were refused')) END,
                           CASE WHEN s.state = 'live' AND c.status #> '{link,is_stream_silent}' = 'true' THEN

@@ -12,11 +12,14 @@ use crate::error::{ErrorKind, Result};
 pub type Outcomes<Out> = Vec<Option<Result<Out>>>;
 type Member<In, Out> = (Arc<In>, oneshot::Sender<Result<Out>>);
 
+/// Those that wait, and the last start.
+type State<In, Out> = (Vec<Member<In, Out>>, Option<Instant>);
+
 pub struct Groups<In, Out> {
     /// The least time between two starts. A request that follows a longer pause does not wait.
     pace: Duration,
     most: usize,
-    state: Mutex<(Vec<Member<In, Out>>, Option<Instant>)>,
+    state: Mutex<State<In, Out>>,
 }
 
 impl<In: 'static, Out: 'static> Groups<In, Out> {

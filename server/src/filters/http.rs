@@ -25,14 +25,15 @@ pub async fn check(
     request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse> {
-    let typed =
-        if request.method() == Method::GET { query(request.request(), |_| true)? } else { TypedFilters::default() };
-    let person = (typed != TypedFilters::default()).then(|| request.extensions().get::<Person>().cloned());
+    let is_read = request.method() == Method::GET;
+    let typed = if is_read { query(request.request(), |_| true)? } else { TypedFilters::default() };
+    let route = request.path().trim_start_matches(API);
+    let is_about_findings = is_read && matches!(route, "/findings" | "/incidents");
+    let person =
+        (is_about_findings || typed != TypedFilters::default()).then(|| request.extensions().get::<Person>().cloned());
     let Some(Person { scope, .. }) = person.flatten() else {
         return Ok(next.call(request).await?.map_into_boxed_body());
     };
-    let route = request.path().trim_start_matches(API);
-    let is_about_findings = matches!(route, "/findings" | "/incidents");
     // Clients look one cluster up on /clusters, where an empty list is the very answer: there is no such cluster.
     let is_cluster_look_up = route == "/clusters";
     let LookedUp { shared, unknown, doubts } =

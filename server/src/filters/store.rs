@@ -194,6 +194,17 @@ impl Known<'_> {
                 doubts.push(format!("no collector is watching {unwatched}, so what is stuck there now is not known"));
             }
         }
+        if is_about_findings {
+            let truncated = sqlx::query_scalar!(
+                "SELECT name FROM clusters WHERE truncated > 0 AND ($1::uuid[] IS NULL OR id = ANY ($1)) ORDER BY name",
+                ids.as_deref()
+            );
+            let truncated = some(truncated.fetch_all(&mut *self.database).await?, 3);
+            doubts.extend(
+                (!truncated.is_empty())
+                    .then(|| format!("the findings of {truncated} are truncated, so more is stuck than any list has")),
+            );
+        }
         if !clusters.labels.is_empty() {
             let missed = self.scope.missed_by(self.database, clusters).await?;
             doubts.extend(missed.map(|missed| format!("the filter by label is incomplete: {missed}")));

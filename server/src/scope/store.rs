@@ -8,7 +8,7 @@ use unstick_core::api::ClusterSelector;
 use uuid::Uuid;
 
 use super::domain::{ClusterRef, Scope};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::check_cluster_labels;
 
 type Labels = Json<BTreeMap<String, String>>;
@@ -21,6 +21,15 @@ struct Row {
 
 fn clusters(rows: Vec<Row>) -> Vec<ClusterRef> {
     rows.into_iter().map(|Row { id, name, labels }| ClusterRef { id, name, labels: labels.0 }).collect()
+}
+
+/// A rename waits for what is about to store these names.
+async fn hold_names(database: &mut PgConnection, selector: &ClusterSelector) -> sqlx::Result<()> {
+    let names = Vec::from_iter(selector.names.iter().flatten().cloned());
+    sqlx::query!("SELECT FROM clusters WHERE name = ANY ($1) ORDER BY id FOR KEY SHARE", &names)
+        .execute(database)
+        .await
+        .map(drop)
 }
 
 impl ClusterRef {
@@ -95,13 +104,8 @@ impl Scope {
         if names.is_empty() {
             return Err(Error::invalid(format!("{field}.names: the list is empty; leave it out to mean any name")));
         }
-        // A rename waits for what is about to store these names.
-        sqlx::query!(
-            "SELECT FROM clusters WHERE name = ANY ($1) ORDER BY id FOR KEY SHARE",
-            &Vec::from_iter(names.clone())
-        )
-        .execute(&mut *database)
-        .await?;
+        hold_names(database, selector).await?;
+
         let known =
             ClusterRef::selected_by(database, &ClusterSelector::named(names.iter().map(String::as_str))).await?;
         for name in names {
@@ -124,9 +128,14 @@ impl Scope {
         selector: &mut ClusterSelector,
     ) -> Result<Vec<ClusterRef>> {
         self.check(database, field, selector).await?;
-        let mut clusters = ClusterRef::selected_by(database, selector).await?;
-        clusters.retain(|cluster| self.has(cluster.id));
+        let asked = selector.clone();
         self.confine(selector);
+        hold_names(database, selector).await?;
+        let mut clusters = ClusterRef::selected_by(database, &asked).await?;
+        clusters.retain(|cluster| self.has(cluster.id));
+        if clusters.iter().any(|cluster| !cluster.is_in(selector)) {
+            return Err(Error::new(ErrorKind::Unavailable, "a cluster in your scope has just changed; try again"));
+        }
         if clusters.is_empty() && !selector.is_whole_fleet() {
             let missed = self.missed_by(database, selector).await?.map(|missed| format!(": {missed}"));
             return Err(Error::invalid(format!("{field}: it selects no cluster{}", missed.unwrap_or_default())));

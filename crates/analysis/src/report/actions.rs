@@ -17,7 +17,7 @@ pub(super) fn action(what: String, why: String) -> ReportAction {
 }
 
 pub fn of(sources: &Sources, context: &Context, versions: &[VersionSection]) -> Vec<ReportAction> {
-    let Present { troubles, pending_remediations, stopped_policies, unwatched, .. } = &sources.present;
+    let Present { troubles, pending_remediations, stopped_policies, unwatched, unreadable, .. } = &sources.present;
     let mut regressions: Vec<&Regression> = versions.iter().flat_map(|section| &section.regressions).collect();
     let of_fleet: Vec<_> = regressions
         .iter()
@@ -43,6 +43,10 @@ pub fn of(sources: &Sources, context: &Context, versions: &[VersionSection]) -> 
             "Nothing is known of a cluster that is not watched.".to_owned(),
         )
     });
+    let unlisted = (!unreadable.is_empty()).then(|| {
+        let names = some(BTreeSet::from_iter(unreadable.iter().map(|spot| &spot.cluster)), 3);
+        action(format!("See to the blind spots of {names}"), "More can be stuck there than this report has.".to_owned())
+    });
     let upgrades = regressions.into_iter().take(2 * MOST_OF_A_KIND).map(upgrade_from);
     let silenced = (context.silenced_findings > 0).then(|| {
         let what = format!("Come back to {}", count(context.silenced_findings, "silenced object"));
@@ -53,7 +57,8 @@ pub fn of(sources: &Sources, context: &Context, versions: &[VersionSection]) -> 
         .chain(open_incidents(troubles))
         .chain(approvals)
         .chain(policies)
-        .chain(collectors);
+        .chain(collectors)
+        .chain(unlisted);
     urgent
         .chain(upgrades)
         .chain(webhooks(&sources.period))

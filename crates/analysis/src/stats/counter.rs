@@ -15,6 +15,9 @@ use crate::records::{Hour, IndexMap, IndexSet, Records, TallyRow, places_in};
 
 const NO_KNOWN_ISSUE: &str = "none";
 
+/// A cluster that stands for its like, a day, circumstances and an owner.
+type Traits = (u32, Option<Hour>, u32, Option<u32>);
+
 /// Counts records as they come. It keeps the groups, and the ids of their incidents.
 pub struct Counter<'a> {
     places: Places<'a>,
@@ -23,8 +26,7 @@ pub struct Counter<'a> {
     circumstances: IndexSet<Circumstances>,
     owners: IndexSet<Owner>,
     groups: IndexMap<Group, Counts>,
-    /// By a cluster that stands for its like, a day, circumstances and an owner.
-    groups_of: HashMap<(u32, Option<Hour>, u32, Option<u32>), Vec<u32>>,
+    groups_of: HashMap<Traits, Vec<u32>>,
     /// By group. Whether it has been counted in a rate, of the control plane and of kubelets.
     incidents: HashMap<(u32, Uuid), [bool; 2]>,
     clusters: HashSet<(u32, u32)>,

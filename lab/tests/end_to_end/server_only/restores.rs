@@ -112,6 +112,30 @@ async fn a_crash_or_a_failover_that_lost_no_commit_freezes_nothing() {
 }
 
 #[tokio::test]
+async fn a_failover_beside_a_replica_of_an_older_release_freezes() {
+    let postgres = Postgres::start().await.unwrap();
+    let mut fleet = desk_on(&postgres).await;
+    let (_, action) = claimed_for_long(&postgres, &mut fleet).await;
+    // All that such a replica shows of itself.
+    sqlx::query("UPDATE vigil SET last_look_at = now()").execute(&mut postgres.connect().await.unwrap()).await.unwrap();
+    postgres.become_standby().await.unwrap();
+    promote(&postgres, &fleet).await;
+    assert!(!may_write(&fleet, &action).await);
+    lift(&fleet).await;
+}
+
+async fn until_looked_again(postgres: &Postgres) {
+    let least = async || {
+        sqlx::query_scalar::<_, i64>("SELECT min(looks) FROM replicas")
+            .fetch_one(&mut postgres.connect().await.unwrap())
+            .await
+            .unwrap()
+    };
+    let before = least().await;
+    until_true("each replica has looked again", async || Ok(least().await > before + 1)).await.unwrap();
+}
+
+#[tokio::test]
 async fn a_failover_that_lost_a_cancellation_freezes_and_so_does_a_snapshot_under_a_running_server() {
     let postgres = Postgres::start().await.unwrap();
     let mut fleet = desk_on(&postgres).await;
@@ -121,11 +145,14 @@ async fn a_failover_that_lost_a_cancellation_freezes_and_so_does_a_snapshot_unde
         postgres.take_snapshot().await.unwrap();
         let (path, why) = (format!("remediations/{}/cancellation", plan.summary.id), json!({"reason": "wrong Pod"}));
         until("it is cancelled", async || Ok(Some(replica.admin.post::<Value>(&path, &why).await?))).await.unwrap();
+        if !as_standby {
+            until_looked_again(&postgres).await;
+        }
         postgres.return_to_snapshot(as_standby).await.unwrap();
         if as_standby {
             promote(&postgres, &fleet).await;
-            assert!(!may_write(&fleet, &action).await);
         }
+        assert!(!may_write(&fleet, &action).await);
         until_true("the fleet is frozen", async || Ok(!freezes(&fleet).await.is_empty())).await.unwrap();
         assert!(fleet.now(&plan).await.summary.state.is_live());
         lift(&fleet).await;

@@ -22,6 +22,8 @@ async fn truncated(fleet: &FakeFleet) -> i64 {
         [cluster.link_warnings.len(), overview.truncated_clusters.len()],
         [usize::from(cluster.truncated_findings > 0); 2]
     );
+    let list = fleet.server.admin.get::<Value>("incidents").await.unwrap();
+    assert_eq!(list["warnings"].to_string().contains("truncated"), cluster.truncated_findings > 0);
     cluster.truncated_findings
 }
 
@@ -81,6 +83,27 @@ async fn findings_past_the_limit_are_counted_once_and_keep_their_incident_and_it
 }
 
 #[tokio::test]
+async fn an_incident_that_only_truncated_findings_keep_open_alerts_no_team_again() {
+    let (mut fleet, mut inbox) = (FakeFleet::open(&[("UNSTICK_MAX_FINDINGS", "1")]).await, Inbox::open());
+    let mut destination = inbox.destination("early", json!({}));
+    destination["match"] = json!({"namespaces": ["early"]});
+    fleet.create("destinations", destination).await;
+    let early = |name: &str| json!({"kind": "Pod", "namespace": "early", "name": name, "uid": name});
+    fleet.collector.send(&[fresh("pod-0", json!({"object": early("pod-0")})), fresh("pod-100", json!({}))]).await;
+    assert_eq!(inbox.next().await.status, Some(AlertStatus::Firing));
+    fleet.collector.send(&gone(0..1)).await;
+    assert_eq!(inbox.next().await.status, Some(AlertStatus::Resolved));
+
+    assert_eq!(fleet.collector.send(&pods(101..201)).await.refused.len(), 1);
+    fleet.collector.send(&gone(100..200)).await;
+    for (pod, culprit) in [("a", "node/a"), ("b", "node/b")] {
+        let other = json!({"cause": "node-gone", "culprit": culprit, "object": early(pod)});
+        fleet.collector.send(&[fresh(pod, other)]).await;
+        assert_eq!(inbox.next().await.culprit.as_deref(), Some(culprit));
+    }
+}
+
+#[tokio::test]
 async fn neither_made_up_causes_nor_changing_culprits_pass_the_limits() {
     let mut fleet = FakeFleet::open(&[("UNSTICK_MAX_FINDINGS", "6"), ("UNSTICK_MAX_INCIDENTS", "3")]).await;
     let behind = |uid: usize, culprit: usize| {
@@ -89,6 +112,8 @@ async fn neither_made_up_causes_nor_changing_culprits_pass_the_limits() {
     assert!(fleet.collector.send(&Vec::from_iter((0..5).map(|uid| behind(uid, 0)))).await.refused.is_empty());
     let refused = fleet.collector.send(&Vec::from_iter((0..5).map(|uid| behind(uid, uid)))).await.refused;
     assert!(refused.len() == 2 && refused[0].reason.contains("3 open incidents"), "{refused:?}");
+    let again = fleet.collector.batch(2, &Vec::from_iter((0..5).map(|uid| behind(uid, uid)))).await.unwrap();
+    assert_eq!((again.repeat, again.refused.len()), (true, 2));
     assert_eq!((truncated(&fleet).await, fleet.server.admin.findings(OPEN).await.unwrap().len()), (0, 5));
 
     assert_eq!(fleet.collector.send(&Vec::from_iter((5..105).map(|uid| behind(uid, uid)))).await.refused.len(), 100);

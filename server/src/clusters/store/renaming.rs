@@ -28,7 +28,11 @@ pub async fn rename(pool: &PgPool, admin: &Person, id: Uuid, name: String) -> Re
          rules AS (UPDATE approval_rules SET rule = jsonb_set(rule, '{clusters}', with_name_replaced(rule -> 'clusters', $2, $3))
                    WHERE rule #> '{clusters,names}' ? $2),
          routes AS (UPDATE destinations SET route = jsonb_set(route, '{clusters}', with_name_replaced(route -> 'clusters', $2, $3))
-                    WHERE route #> '{clusters,names}' ? $2)
+                    WHERE route #> '{clusters,names}' ? $2),
+         plans AS (UPDATE remediations SET skipped = (
+                       SELECT jsonb_agg(CASE WHEN one ->> 'cluster' = $2 THEN one || jsonb_build_object('cluster', $3::text) ELSE one END)
+                       FROM jsonb_array_elements(skipped) one)
+                   WHERE skipped @> jsonb_build_array(jsonb_build_object('cluster', $2)))
          UPDATE clusters SET name = $3 WHERE id = $1",
         id,
         before.name,

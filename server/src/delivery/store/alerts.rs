@@ -38,11 +38,13 @@ pub async fn raise_alerts(pool: &PgPool, stale_after: Duration) -> sqlx::Result<
     let database = &mut *transaction;
     // The row's lock lets one replica look at a time.
     let take_turn = sqlx::query!(
-        r#"UPDATE vigil v SET last_look_at = now(),
+        r#"UPDATE vigil v SET last_look_at = now(), own_look_at = now(),
+               older_look_at = CASE WHEN v.last_look_at = v.own_look_at THEN v.older_look_at ELSE v.last_look_at END,
                unbroken_since = CASE WHEN now() - v.last_look_at > make_interval(secs => $1) THEN now()
                    ELSE v.unbroken_since END
            FROM (SELECT * FROM vigil FOR UPDATE SKIP LOCKED) before
-           RETURNING before.last_look_at, v.whole_look_at < now() - make_interval(secs => $2) AS "is_whole_due!""#,
+           RETURNING before.last_look_at, v.whole_look_at < now() - make_interval(secs => $2)
+                                          OR before.last_look_at <> before.own_look_at AS "is_whole_due!""#,
         BREAK_SECONDS,
         WHOLE_LOOK_SECONDS,
     );
@@ -94,7 +96,7 @@ async fn take_changes(
            new AS (SELECT id, cause, culprit, state FROM incidents WHERE id = ANY (array(SELECT id FROM untold))),
            again AS (INSERT INTO alert_changes SELECT DISTINCT cause, culprit FROM new WHERE state <> 'open')
            SELECT cause, culprit, NULL::uuid AS "untold" FROM noted
-           UNION SELECT cause, culprit, CASE WHEN state <> 'open' THEN id END FROM new
+           UNION SELECT cause, culprit, id FROM new
            UNION SELECT cause, culprit, NULL FROM incidents WHERE silenced_until > $1 AND silenced_until <= now()
            UNION SELECT cause, culprit, NULL FROM incidents WHERE id = ANY (array(
                SELECT incident_id FROM scoped_triage WHERE silenced_until > $1 AND silenced_until <= now()))"#,
@@ -162,9 +164,9 @@ async fn reconcile(
         }
     }
     for alert in firing.into_values() {
-        let is_over = conditions::is_over(database, &alerted.matching, &alert).await?;
-        end(database, destination, alert.notice, if is_over { AlertStatus::Resolved } else { AlertStatus::Silenced })
-            .await?;
+        if let Some(status) = conditions::ending(database, &alerted.matching, &alert).await? {
+            end(database, destination, alert.notice, status).await?;
+        }
     }
     Ok(())
 }

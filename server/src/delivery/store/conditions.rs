@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use unstick_core::api::{AlertLabel, Match, Route};
+use unstick_core::api::{AlertLabel, AlertStatus, Match, Route};
 use uuid::Uuid;
 
 use crate::delivery::domain::{Alert, Condition, IncidentGroup, Unwatched};
@@ -58,7 +58,7 @@ pub async fn incidents(
                FROM findings f, owner_of(f) o (owner), LATERAL (SELECT NOT i.silenced AND NOT EXISTS (
                         SELECT FROM scoped_silences z WHERE (z.cluster_id, z.cause, z.culprit) = (i.cluster_id, i.cause, i.culprit)
                                                         AND selects_object(z.objects, o.owner)) AS is_heard) heard
-               WHERE f.incident_id = i.id AND (f.resolved_at IS NULL OR i.open_findings = 0) AND selects_object($4, o.owner)
+               WHERE f.incident_id = i.id AND (f.resolved_at IS NULL OR i.state = 'resolved') AND selects_object($4, o.owner)
                GROUP BY 1 HAVING bool_or(NOT (f.circumstances -> 'backlog')::boolean)) own
              WHERE $5)
            SELECT to_jsonb(grouped) || jsonb_build_object('advice', (
@@ -106,12 +106,13 @@ pub async fn unwatched(database: &mut PgConnection, route: &Route, grace: Durati
 }
 
 /// An alert also loses its condition when its cluster leaves the route, or its findings move to another incident or team.
-pub async fn is_over(
+/// One goes on while its incident has truncated findings, since it is not known whose those are.
+pub async fn ending(
     database: &mut PgConnection,
     matching: &Match,
     Alert { notice: alert, finding, .. }: &Alert,
-) -> sqlx::Result<bool> {
-    sqlx::query_scalar!(
+) -> sqlx::Result<Option<AlertStatus>> {
+    sqlx::query!(
         r#"SELECT NOT EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state <> 'resolved' AND NOT ($2 AND NOT EXISTS (
                       SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit)) AND (
                       SELECT bool_and(f.resolved_at IS NOT NULL)
@@ -120,13 +121,13 @@ pub async fn is_over(
                         AND alert_labels(o.owner, $3) = $4::jsonb - 'cluster') IS TRUE))
             AND NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL)
             AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) NOT IN ('live', 'retired'))
-                AS "is_over!""#,
+                AS "is_over!",
+            $2 AND EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state = 'open' AND (silenced_until > now()) IS NOT TRUE AND EXISTS (
+                SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit))) AS "goes_on!""#,
         &alert.subjects,
         is_by_owner(matching),
         json!(matching),
         json!(alert.labels),
-        *finding,
-    )
-    .fetch_one(database)
+        *finding, ).map(|row| (!row.goes_on).then_some(if row.is_over { AlertStatus::Resolved } else { AlertStatus::Silenced })).fetch_one(database)
     .await
 }

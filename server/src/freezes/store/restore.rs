@@ -4,6 +4,8 @@
 //! After a failover the new primary has the old one's commits up to some point. So none is lost if each replica finds
 //! its own latest there. Writes wait until all have said so.
 
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -21,15 +23,18 @@ const MOVED: &str = "The database was restored, moved or failed over, and may ha
 /// A replica that was silent for this long before a failover is not waited for, and none is waited for longer.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// This replica, with what it remembers of the database.
+static REPLICA: LazyLock<Uuid> = LazyLock::new(Uuid::now_v7);
+/// How often it has looked.
+static LOOKS: AtomicI64 = AtomicI64::new(0);
+
+/// What this replica remembers of the database.
+#[derive(Default)]
 pub struct Witness {
-    id: Uuid,
     memory: Mutex<Memory>,
 }
 
 #[derive(Clone, Default)]
 struct Memory {
-    looks: i64,
     /// By the database's clock.
     looked_at: Option<DateTime<Utc>>,
     /// Where the data last was with nothing in doubt.
@@ -43,10 +48,6 @@ fn without_timeline(address: &str) -> Option<&str> {
 }
 
 impl Witness {
-    pub fn new() -> Self {
-        Self { id: Uuid::now_v7(), memory: Mutex::default() }
-    }
-
     /// `reason` comes from an operator who knows of a restore that leaves no trace, such as of a disk snapshot.
     pub async fn look(&self, pool: &PgPool, reason: Option<&str>) -> sqlx::Result<()> {
         let (mut memory, commits) = (self.memory.lock().await, commits::unchecked());
@@ -62,10 +63,12 @@ impl Witness {
                           SELECT FROM unnest($3::bigint[], $4::timestamptz[]) made (id, at)
                           WHERE at IS DISTINCT FROM (SELECT at FROM audit WHERE id = made.id)) AS "has_own_commits!",
                       EXISTS (SELECT FROM replicas r WHERE id <> $1 AND r.home <> here.home
-                                AND r.looked_at > h.looked_at - make_interval(secs => $5)) AS "awaits_others!"
+                                AND r.looked_at > h.looked_at - make_interval(secs => $5)) AS "awaits_others!",
+                      EXISTS (SELECT FROM vigil WHERE last_look_at <> own_look_at
+                                 OR older_look_at > h.looked_at - make_interval(secs => $5)) AS "has_older_replica!"
                FROM home h, here"#,
-            self.id,
-            memory.looks,
+            *REPLICA,
+            LOOKS.load(Ordering::SeqCst),
             &ids,
             &times,
             PATIENCE.as_secs_f64(),
@@ -73,10 +76,11 @@ impl Witness {
         .fetch_one(&mut *transaction)
         .await?;
         let has_moved = seen.address != seen.home;
-        let may_be_whole = seen.has_own_commits
-            && (!has_moved
-                || without_timeline(&seen.address).is_some_and(|place| without_timeline(&seen.home) == Some(place)));
-        let mut next = Memory { looks: memory.looks + 1, looked_at: Some(seen.now), ..memory.clone() };
+        let is_failover =
+            without_timeline(&seen.address).is_some_and(|place| without_timeline(&seen.home) == Some(place));
+        // A replica of an older release cannot say whether its commits are there.
+        let may_be_whole = seen.has_own_commits && (!has_moved || (is_failover && !seen.has_older_replica));
+        let mut next = Memory { looked_at: Some(seen.now), ..memory.clone() };
         let waits = has_moved && may_be_whole && seen.awaits_others;
         if !waits || next.waits_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             // One that has started since the move has nothing to compare.
@@ -97,6 +101,7 @@ impl Witness {
         }
         transaction.commit().await?;
         commits::forget(commits.len());
+        LOOKS.fetch_add(1, Ordering::SeqCst);
         *memory = next;
         Ok(())
     }
@@ -105,8 +110,11 @@ impl Witness {
 /// Runs before each permission to write, since the database can change under a running server.
 pub(super) async fn check_not_moved(database: &mut PgConnection, lock: i64) -> Result<()> {
     let is_home = sqlx::query_scalar!(
-        r#"SELECT address = current_home() AS "is_home!" FROM home, pg_advisory_xact_lock_shared($1)"#,
+        r#"SELECT address = current_home() AND EXISTS (SELECT FROM replicas WHERE id = $2 AND looks >= $3) AS "is_home!"
+           FROM home, pg_advisory_xact_lock_shared($1)"#,
         lock,
+        *REPLICA,
+        LOOKS.load(Ordering::SeqCst),
     );
     match is_home.fetch_one(database).await? {
         true => Ok(()),

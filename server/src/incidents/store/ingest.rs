@@ -72,7 +72,9 @@ async fn take_all(
             finding.severity = settings.severities.get(&finding.cause).copied().unwrap_or(finding.severity);
         }
         if batch.number <= session.last_batch {
-            refused.extend(truncated::refused_before(transaction, &session, &observed).await?);
+            if batch.number == session.last_batch {
+                refused.extend(truncated::refused_before(transaction, &session, &observed).await?);
+            }
             receipts.push(Ok(BatchReceipt { repeat: true, refused }));
         } else if batch.number > session.last_batch + 1 {
             receipts.push(Err(sessions::lost(&format!("batch {} was expected", session.last_batch + 1))));

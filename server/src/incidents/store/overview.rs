@@ -9,7 +9,7 @@ use crate::scope::domain::Scope;
 
 pub async fn read(pool: &PgPool, scope: &Scope, most_troubles: i64) -> Result<Overview> {
     let overview = sqlx::query_scalar!(
-        r#"WITH own AS (SELECT id, name, labels, simulated, state_of(c) AS state, truncated_findings_of(c) AS truncated
+        r#"WITH own AS (SELECT id, name, labels, simulated, state_of(c) AS state, truncated
                         FROM clusters c WHERE $1::uuid[] IS NULL OR id = ANY ($1)),
          open AS (SELECT i.id, cause, culprit, severity, opened_at, open_findings, name, simulated,
                          (silenced_until > now()) IS TRUE AS is_silenced

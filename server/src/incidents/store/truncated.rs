@@ -1,6 +1,6 @@
 //! The findings that are over their cluster's limit. The caller holds that cluster's lock.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sqlx::PgConnection;
 use sqlx::types::Json;
@@ -8,7 +8,7 @@ use unstick_core::protocol::RefusedObservation;
 use uuid::Uuid;
 
 use crate::collectors::store::sessions::Session;
-use crate::incidents::domain::changes::{IncidentKey, Truncated};
+use crate::incidents::domain::changes::{IncidentKey, Truncated, key_of};
 use crate::incidents::domain::observation::Observed;
 
 /// Takes away those that a batch tells of, and returns the key of each.
@@ -62,20 +62,24 @@ pub async fn add(database: &mut PgConnection, cluster: Uuid, findings: &[Truncat
     .map(drop)
 }
 
-/// For a batch that comes again, since its first receipt may have been lost.
+/// For the last batch when it comes again, since its first receipt may have been lost.
 pub async fn refused_before(
     database: &mut PgConnection,
     session: &Session,
     observed: &Observed,
 ) -> sqlx::Result<Vec<RefusedObservation>> {
-    let uids = sqlx::query_scalar!(
-        "SELECT uid FROM truncated_findings WHERE cluster_id = $1 AND uid = ANY ($2)",
+    let stored = sqlx::query!(
+        "SELECT uid, i.cause, i.culprit FROM findings f JOIN incidents i ON i.id = incident_id
+         WHERE f.cluster_id = $1 AND uid = ANY ($2) AND f.resolved_at IS NULL",
         session.cluster,
         &Vec::from_iter(observed.keys().cloned()),
-    )
-    .fetch_all(database)
-    .await?;
+    );
+    let stored: HashMap<_, _> =
+        stored.map(|row| (row.uid, (row.cause, row.culprit))).fetch_all(database).await?.into_iter().collect();
     let reason = "the cluster is at its limit of open findings or incidents";
-    let reports = uids.iter().filter_map(|uid| observed[uid].as_ref());
-    Ok(reports.map(|report| RefusedObservation { index: report.index, reason: reason.to_owned() }).collect())
+    let refused = observed
+        .values()
+        .flatten()
+        .filter(|report| stored.get(&report.finding.object.uid) != Some(&key_of(&report.finding)));
+    Ok(refused.map(|report| RefusedObservation { index: report.index, reason: reason.to_owned() }).collect())
 }

@@ -93,9 +93,10 @@ async fn take_write(
     result: TargetResult,
 ) -> sqlx::Result<()> {
     let TargetResult { target_id, result, detail } = result;
-    // The root may have cleared and come back since the request, as a finding with another id.
+    // The root may have cleared and come back since the request, as a finding with another id or a truncated one.
     let claimed = sqlx::query!(
-        r#"SELECT t.remediation_id, f.id IS NOT NULL AS "has_finding!", open.id AS "open_finding?"
+        r#"SELECT t.remediation_id, open.id AS "open_finding?", f.id IS NOT NULL AND NOT EXISTS (
+             SELECT FROM truncated_findings WHERE cluster_id = f.cluster_id AND uid = f.uid) AS "has_finding!"
          FROM targets t LEFT JOIN findings f ON f.id = t.finding_id
          LEFT JOIN findings open ON open.cluster_id = f.cluster_id AND open.uid = f.uid AND open.resolved_at IS NULL
          WHERE t.id = $1 AND t.cluster_id = $2 AND t.action_id = $3 AND t.state = 'claimed'"#,

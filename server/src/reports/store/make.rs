@@ -22,7 +22,7 @@ use crate::risks;
 use crate::scope::domain::Scope;
 use crate::statistics::domain::{Extent, LOOKBACK_DAYS};
 use crate::statistics::store::history::Clusters;
-use crate::statistics::store::{take_turn, work_out};
+use crate::statistics::store::work_out;
 
 pub struct Order {
     pub title: String,
@@ -36,7 +36,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// Returns the report's id, since what it shows depends on who reads it.
+    /// The caller has taken its turn. Returns the report's id, since what it shows depends on who reads it.
     pub async fn carry_out(
         self,
         transaction: &mut Transaction,
@@ -44,7 +44,6 @@ impl Order {
         releases: &Releases,
         actor: &str,
     ) -> Result<Uuid> {
-        let _turn = take_turn().await;
         let scope = Scope::default().narrowed(&self.objects);
         let clusters = Clusters::selected(transaction, &scope, &self.clusters, None).await?;
         let sources = self.gather(transaction, &clusters, &scope).await?;

@@ -39,7 +39,7 @@ pub async fn of(
                   || string_agg(DISTINCT spot ->> 'kind', ', ') AS reason
               FROM own, jsonb_array_elements(status -> 'blind_spots') spot WHERE retired_at IS NULL GROUP BY name
               UNION ALL SELECT name, 'some of its stuck objects are in no list or count, since their findings were refused'
-                        FROM clusters c WHERE id = ANY ($1) AND truncated_findings_of(c) > 0
+                        FROM clusters c WHERE id = ANY ($1) AND c.truncated > 0
               ORDER BY 1),
           tried AS (
               SELECT coalesce(f.minor, substring(c.status ->> 'kubernetes_version' FROM '\d+\.\d+'), 'unknown')

@@ -20,6 +20,7 @@ use crate::events::store::Transaction;
 use crate::input::check_line;
 use crate::reports::domain::outline;
 use crate::scope::domain::Scope;
+use crate::statistics::store::take_turn;
 
 pub async fn run_due(pool: &PgPool, catalogue: &Arc<Catalogue>, releases: &Releases) -> sqlx::Result<()> {
     let due = sqlx::query_scalar!("SELECT id FROM report_schedules WHERE next_run_at <= now() ORDER BY next_run_at");
@@ -34,6 +35,7 @@ pub async fn run_due(pool: &PgPool, catalogue: &Arc<Catalogue>, releases: &Relea
 
 /// The next run follows from this one and not from the clock, so none is skipped or repeated whatever the clock does.
 async fn run_once(pool: &PgPool, catalogue: &Arc<Catalogue>, releases: &Releases, id: Uuid) -> Result<()> {
+    let _turn = take_turn().await;
     let mut transaction = Transaction::begin(pool).await?;
     let due = sqlx::query_scalar!(
         "SELECT last_run_at FROM report_schedules WHERE id = $1 AND next_run_at <= now() FOR UPDATE SKIP LOCKED",
@@ -67,6 +69,7 @@ pub async fn run_schedule(
     caller: &Person,
     id: Uuid,
 ) -> Result<Report> {
+    let _turn = take_turn().await;
     let mut transaction = Transaction::begin(pool).await?;
     let schedule = schedules::stored(&mut transaction, &caller.scope, id).await?;
     let (next, now) = (schedule.next_run_at, Utc::now());
@@ -96,6 +99,7 @@ pub async fn make(
     let (zone, now) = (zone(&time_zone)?, Utc::now());
     // A period up to now is the one that /stats counts, also where the clocks have changed in it.
     let (since, until) = until.map_or((now - period.duration(), now), |until| (start_of(period, until, zone), until));
+    let _turn = take_turn().await;
     let mut transaction = Transaction::begin(pool).await?;
     caller.scope.narrow(&mut transaction, "clusters", &mut clusters).await?;
     let title = match title == ReportSpec::default().title && !clusters.is_whole_fleet() {

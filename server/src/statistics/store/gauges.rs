@@ -14,7 +14,7 @@ pub async fn read(pool: &PgPool) -> sqlx::Result<()> {
              ('remediations', 'pending'),
              ('freezes', 'server'), ('freezes', 'person')) zeros (gauge, labels)
          UNION ALL SELECT 'clusters', ARRAY[state_of(c)], count(*) FROM clusters c WHERE NOT simulated GROUP BY 2
-         UNION ALL SELECT 'truncated', '{}', coalesce(sum(truncated_findings_of(c)), 0)::bigint FROM clusters c WHERE NOT simulated
+         UNION ALL SELECT 'truncated', '{}', coalesce(sum(c.truncated), 0)::bigint FROM clusters c WHERE NOT simulated
          UNION ALL SELECT 'remediations', ARRAY[state], count(*) FROM remediations
              WHERE state IN ('pending', 'approved', 'running') GROUP BY 2
          UNION ALL SELECT 'remediations', '{halted}', count(*) FROM remediations
@@ -27,7 +27,6 @@ pub async fn read(pool: &PgPool) -> sqlx::Result<()> {
                    WHERE ended_at IS NULL AND retired_at IS NULL AND NOT simulated GROUP BY 2
          UNION ALL SELECT 'notices', '{waiting}', count(*) FROM outbox WHERE state = 'waiting'
          UNION ALL SELECT 'notices', '{refused}', count(*) FROM retriable"#,
-
         &Vec::from_iter(RiskKind::KNOWN.iter().map(ToString::to_string)),
     )
     .map(|row| (row.gauge, row.labels, row.value))

@@ -80,8 +80,9 @@ async fn pack_day(pool: &PgPool, day: NaiveDate, source: &str) -> sqlx::Result<b
             .await?;
     }
     sqlx::query!(
-        "DELETE FROM changed_days WHERE source = $1 AND day = $2
-           AND (cluster_id, changes) IN (SELECT * FROM unnest($3::uuid[], $4::bigint[]))",
+        "DELETE FROM changed_days WHERE source = $1 AND day = $2 AND cluster_id IN (
+             SELECT cluster_id FROM changed_days WHERE source = $1 AND day = $2
+               AND (cluster_id, changes) IN (SELECT * FROM unnest($3::uuid[], $4::bigint[])) FOR UPDATE SKIP LOCKED)",
         source,
         day,
         &clusters,

@@ -21,6 +21,7 @@ const DETAIL: &[Step] = &[
     |horizon| {
         sqlx::query!("DELETE FROM incidents WHERE id IN (
          SELECT id FROM incidents i WHERE resolved_at < $1 AND (silenced_until > now()) IS NOT TRUE
+           AND NOT EXISTS (SELECT FROM scoped_triage WHERE incident_id = i.id AND silenced_until > now())
            AND NOT EXISTS (SELECT FROM findings WHERE incident_id = i.id) ORDER BY id LIMIT 1000 FOR UPDATE SKIP LOCKED)", horizon)
     },
     |horizon| {
@@ -119,10 +120,10 @@ const REMEDIATIONS: &[Step] = &[
                    AND NOT EXISTS (
                        SELECT FROM policies WHERE id = r.policy_id AND state IN ('pending', 'active', 'stopped')
                          AND (r.state IN ('rejected', 'cancelled') OR r.requested_at > now() - make_interval(secs => budget_seconds)))
-                   AND NOT (state IN ('rejected', 'cancelled') AND EXISTS (
+                   AND NOT (state IN ('rejected', 'cancelled') AND (policy_id IS NULL OR EXISTS (
                        SELECT FROM targets t LEFT JOIN findings own ON own.id = t.finding_id
                        JOIN findings f ON f.cluster_id = t.cluster_id AND f.uid IN (t.uid, own.uid)
-                       WHERE remediation_id = r.id AND f.resolved_at IS NULL))
+                       WHERE remediation_id = r.id AND f.resolved_at IS NULL)))
                  LIMIT 20 FOR UPDATE SKIP LOCKED),
              targets AS (DELETE FROM targets WHERE remediation_id IN (SELECT id FROM old) RETURNING id),
              copies AS (DELETE FROM copies WHERE target_id IN (SELECT id FROM targets)),
@@ -132,9 +133,11 @@ const REMEDIATIONS: &[Step] = &[
             horizon
         )
     },
+    // `apply` goes by the last policy of a name, and would make an ended one again.
     |horizon| {
         sqlx::query!(
             "WITH old AS (SELECT id FROM policies p WHERE ends_at < $1 AND state NOT IN ('pending', 'active', 'stopped')
+                            AND (incident IS NOT NULL OR EXISTS (SELECT FROM policies WHERE name = p.name AND id > p.id))
                             AND NOT EXISTS (SELECT FROM remediations WHERE policy_id = p.id) LIMIT 100 FOR UPDATE SKIP LOCKED),
              sweeps AS (DELETE FROM retention_sweeps WHERE policy_id IN (SELECT id FROM old)),
              approvals AS (DELETE FROM approvals WHERE subject IN (SELECT id FROM old)),
