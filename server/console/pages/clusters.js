@@ -92,13 +92,20 @@ export async function clusters({ may }) {
       page.items,
       {
         Cluster: (one) => [link(`clusters/${one.id}`, one.name), simulated(one), below(labelText(one.labels))].flat(),
-        State: ({ state, frozen, blind_spots, label_warnings, link_warnings = [], truncated_findings: truncated = 0 }) => [
+        State: ({
+          state,
+          frozen,
+          blind_spots,
+          label_warnings,
+          link_warnings = [],
+          truncated_findings: truncated = 0,
+        }) => [
           badge(state),
           " ",
           frozen && badge("frozen"),
           truncated > 0 && below(`truncated by ${count(truncated, "finding")}`),
- link_warnings.length > Number(truncated > 0) && below("hears no signals"),
-Boolean(label_warnings?.length) && below("check its labels"),
+          link_warnings.length > Number(truncated > 0) && below("hears no signals"),
+          Boolean(label_warnings?.length) && below("check its labels"),
           blind_spots.length > 0 && below(count(blind_spots.length, "blind spot")),
         ],
         Version: ({ kubernetes_version, kubelet_versions = [] }) => [

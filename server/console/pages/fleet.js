@@ -19,7 +19,9 @@ import {
   simulated,
   soft,
   table,
-  warning, warnings, whenKnown,
+  warning,
+  warnings,
+  whenKnown,
 } from "../lib/parts.js";
 import { causeName, count, when } from "../lib/words.js";
 import { regressionList } from "./versions.js";
@@ -113,7 +115,9 @@ function attention(overview, risks) {
         },
         unwatched > 0
           ? "Nothing is known to be stuck, but see to the clusters that are not watched."
-          : truncated > 0 ? "Nothing is listed, but see to the clusters that are truncated." : allClear("Nothing needs you now."),
+          : truncated > 0
+            ? "Nothing is listed, but see to the clusters that are truncated."
+            : allClear("Nothing needs you now."),
       ),
       h("p", { class: "row" }, rest),
     ),

@@ -159,7 +159,11 @@ async fn reconcile(
     for condition in conditions {
         match (&condition.state, firing.remove(&condition.notice.key)) {
             (AlertState::Firing, alert) => follow(database, alerted, condition, alert).await?,
-            (AlertState::Muted, Some(alert)) => end(database, destination, alert.notice, AlertStatus::Silenced).await?,
+            (AlertState::Muted, Some(alert)) => {
+                if conditions::ending(database, &alerted.matching, &alert).await?.is_some() {
+                    end(database, destination, alert.notice, AlertStatus::Silenced).await?;
+                }
+            }
             (AlertState::Muted, None) | (AlertState::Pending, _) => {}
         }
     }

@@ -122,7 +122,8 @@ pub async fn ending(
             AND NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL)
             AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) NOT IN ('live', 'retired'))
                 AS "is_over!",
-            $2 AND EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state = 'open' AND (silenced_until > now()) IS NOT TRUE AND EXISTS (
+            $2 AND NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL)
+            AND EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state = 'open' AND (silenced_until > now()) IS NOT TRUE AND EXISTS (
                 SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit))) AS "goes_on!""#,
         &alert.subjects,
         is_by_owner(matching),
