@@ -108,3 +108,13 @@ async fn by_default_all_stays_and_with_the_settings_only_what_is_still_needed() 
     let delete = sqlx::query("DELETE FROM audit").execute(&mut database(&fleet.server).await).await;
     assert!(delete.unwrap_err().to_string().contains("append-only"));
 }
+
+#[tokio::test]
+async fn a_page_of_incidents_can_be_read_without_sorting_the_history() {
+    let fleet = FakeFleet::open(&[]).await;
+    let mut database = database(&fleet.server).await;
+    sqlx::raw_sql("SET enable_sort = off").execute(&mut database).await.unwrap();
+    let explain = sqlx::query_scalar("EXPLAIN SELECT * FROM incidents_for(NULL, false) ORDER BY id DESC LIMIT 50");
+    let plan: Vec<String> = explain.fetch_all(&mut database).await.unwrap();
+    assert!(plan[1].contains("Index Scan Backward using incidents_pkey"), "{plan:?}");
+}
