@@ -25,6 +25,8 @@ use unstick_core::cause::Cause;
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
 
 pub const EVERY_REMEDY: &str = "release-finalizer,force-delete-pod,delete-finished,nudge,delete-pending-pod,remove-finalizer,delete-job,release-via-status,finalize-namespace";
+/// The release's collector does not start if it is allowed a remedy that it does not know.
+pub const RELEASED_REMEDIES: &str = "release-finalizer,force-delete-pod,delete-finished,nudge,delete-pending-pod,remove-finalizer,delete-job,release-via-status";
 
 pub struct Programs(HashMap<String, PathBuf>);
 

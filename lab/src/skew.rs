@@ -8,7 +8,7 @@ use unstick_core::remedy::Remedy;
 use crate::control_plane::ControlPlane;
 use crate::people::People;
 use crate::process;
-use crate::product::{Collector, EVERY_REMEDY, Programs, Server};
+use crate::product::{Collector, Programs, RELEASED_REMEDIES, Server};
 use crate::stage::Scene;
 
 pub const RELEASE: &str = "f04971d";
@@ -16,7 +16,7 @@ pub const RELEASE: &str = "f04971d";
 pub async fn run(commit: &str) -> Result<()> {
     let (released, current) = (Programs::of_commit(commit, "dev").await?, Programs::get().await?);
     let plane = ControlPlane::start("1.22.4").await?;
-    let settings = [("UNSTICK_STUCK_AFTER", "3s"), ("UNSTICK_ALLOW", EVERY_REMEDY)];
+    let settings = [("UNSTICK_STUCK_AFTER", "3s"), ("UNSTICK_ALLOW", RELEASED_REMEDIES)];
     for (name, servers, collectors) in [("old-collector", current, &released), ("old-server", &released, current)] {
         let server = Server::start_from(servers, &[]).await?;
         let (people, token) = (People::of(&server).await, server.add_cluster(name).await?);

@@ -28,7 +28,7 @@ image:
   tag: ""
   pullPolicy: IfNotPresent
 
-# For 5,000 clusters on two replicas. docs/performance.md has the measurements.
+# For 15,000 clusters on two replicas. docs/performance.md has the measurements.
 resources:
   requests:
     cpu: 200m

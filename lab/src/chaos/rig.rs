@@ -11,7 +11,7 @@ use crate::clock;
 use crate::control_plane::ControlPlane;
 use crate::postgres::Postgres;
 use crate::process::Scratch;
-use crate::product::{Collector, Programs, Server, with_program};
+use crate::product::{Collector, Programs, RELEASED_REMEDIES, Server, with_program};
 use crate::relay::Relay;
 
 pub struct Cluster {
@@ -53,7 +53,10 @@ impl Rig {
                 "UNSTICK_LOG": "warn,unstick=info,unstick_cluster=debug", "UNSTICK_LOG_FORMAT": "text",
             });
             let (url, name) = (format!("http://{}", to_servers.address), plane.version);
-            let values = json!({"serverUrl": url, "joinToken": join_token, "tokenSecret": "", "cluster": {"name": name}, "env": env});
+            let values = json!({
+                "serverUrl": url, "joinToken": join_token, "tokenSecret": "", "cluster": {"name": name}, "env": env,
+                "allow": Vec::from_iter(RELEASED_REMEDIES.split(',').chain(["probe"])),
+            });
             plane.install_collector(values).await?;
             let (mut pod, to_api_server) = (Pod::of(&plane, COLLECTOR).await?, Relay::to(&[&plane.address()]).await?);
             let kubeconfig = plane.account_kubeconfig(COLLECTOR).await?.to_string();
