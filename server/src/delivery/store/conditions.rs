@@ -129,6 +129,9 @@ pub async fn ending(
         is_by_owner(matching),
         json!(matching),
         json!(alert.labels),
-        *finding, ).map(|row| (!row.goes_on).then_some(if row.is_over { AlertStatus::Resolved } else { AlertStatus::Silenced })).fetch_one(database)
+        *finding,
+    )
+    .map(|row| (!row.goes_on).then_some(if row.is_over { AlertStatus::Resolved } else { AlertStatus::Silenced }))
+    .fetch_one(database)
     .await
 }
