@@ -132,7 +132,9 @@ pub async fn run(Arguments { question }: Arguments) -> Result<ExitCode> {
         Question::Upgrade { to, no_server: false, .. } => ask_server(to, &mut forecast).await?,
         _ => None,
     };
-    let is_blind = judged.origin.files().is_none() && !forecast.unseen_kinds.is_empty();
+    // A file need not hold every kind, but one whose list failed or was damaged was meant to.
+    let has_gap = judged.report.blind_spots.iter().any(|spot| spot.object.is_none());
+    let is_blind = !forecast.unseen_kinds.is_empty() && (judged.origin.files().is_none() || has_gap);
     let answer = Answer { forecast, gate, blind_spots: judged.report.blind_spots.clone() };
     common.output.print(&answer, || text::of(&answer))?;
     if is_blind && answer.forecast.risks.is_empty() {

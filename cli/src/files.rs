@@ -5,10 +5,10 @@
 //! into the [`haul`]. [`masks`] and [`redaction`] make up for what was left out, and [`clock`] picks the time.
 
 mod bundle;
-mod bystanders;
 mod clock;
 mod document;
 mod haul;
+mod healthy_pods;
 mod kinds;
 mod limits;
 pub mod manifest;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Notify, RwLock, mpsc};
+use tokio::sync::{Mutex, Notify, RwLock, mpsc};
 use tokio::time::{Instant, sleep, timeout};
 use unstick_cluster::Tracker;
-use unstick_core::protocol::{Action, ActionTarget, TargetResult, WriteResult};
+use unstick_core::protocol::{Action, ActionTarget, TARGETS_AT_A_TIME, TargetResult, WriteResult};
 use unstick_core::remedy::Remedy;
 use uuid::Uuid;
 
@@ -23,8 +23,8 @@ const PAUSE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_secs(10);
 /// The results of this long share a report.
 const GATHER: Duration = Duration::from_millis(150);
-/// Half of an action. They overlap only if the write rate is above what one achieves.
-const AT_ONCE: usize = 5;
+/// An action holds as much work as the write rate allows in this long, or the usual number of targets.
+const SECONDS_OF_WORK: usize = 2;
 
 pub async fn run(
     link: &Link,
@@ -60,6 +60,15 @@ pub async fn run(
     }
 }
 
+fn action_size(executor: &Executor<'_>) -> usize {
+    executor.write_rate().saturating_mul(SECONDS_OF_WORK).max(TARGETS_AT_A_TIME)
+}
+
+/// Targets overlap only if the write rate is above what one achieves.
+fn at_once(executor: &Executor<'_>) -> usize {
+    (action_size(executor) / 2).min(TARGETS_AT_A_TIME)
+}
+
 /// Returns whether there was any work.
 async fn take_action(
     link: &Link,
@@ -74,7 +83,7 @@ async fn take_action(
     }
     let claim = || async {
         let asked_at = Instant::now();
-        link.claim(session).await.map(|action| (asked_at, action))
+        link.claim(session, action_size(executor)).await.map(|action| (asked_at, action))
     };
     let (asked_at, action) = with_retries(claim).await?;
     let lease = &Lease::of(&action, asked_at);
@@ -82,7 +91,8 @@ async fn take_action(
         written = write_all(link, executor, &action, lease, writing) => written?,
         never = lease.keep(link, session) => match never {},
     }
-    let dry_runs = stream::iter(&action.previews).map(|target| attempt(executor, target, None)).buffered(AT_ONCE);
+    let dry_runs =
+        stream::iter(&action.previews).map(|target| attempt(executor, target, None)).buffered(at_once(executor));
     let dry_runs: Vec<TargetResult> = dry_runs.try_filter_map(async |result| Ok(result)).try_collect().await?;
     if !dry_runs.is_empty() {
         with_retries(|| link.report_dry_runs(&dry_runs)).await?;
@@ -100,11 +110,19 @@ async fn write_all(
     let report = async |results: &[TargetResult]| with_retries(|| link.report(action.id, results)).await;
     let (succeeded, mut unreported) = mpsc::unbounded_channel();
     let write = async move {
+        let failure_report = Mutex::new(());
         let write = async |target| {
+            // A failure may halt the plan, so no target starts while the server has yet to hear of one.
+            drop(failure_report.lock().await);
+            if succeeded.is_closed() {
+                return Ok(());
+            }
             let writing = writing.read().await;
             match attempt(executor, target, Some(lease)).await? {
-                // It may halt the plan, so no other target takes its place first.
-                Some(result) if result.result == WriteResult::Failed => report(&[result]).await?,
+                Some(result) if result.result == WriteResult::Failed => {
+                    let _reporting = failure_report.lock().await;
+                    report(&[result]).await?;
+                }
                 Some(result) => drop(succeeded.send((result, writing))),
                 None => {}
             }
@@ -112,7 +130,7 @@ async fn write_all(
         };
         // Different remedies may bear on each other's guards, so they never overlap.
         for alike in action.targets.chunk_by(|one, next| one["remediation_id"] == next["remediation_id"]) {
-            stream::iter(alike).map(Ok).try_for_each_concurrent(AT_ONCE, write).await?;
+            stream::iter(alike).map(Ok).try_for_each_concurrent(at_once(executor), write).await?;
         }
         Ok::<_, Error>(())
     };
@@ -122,7 +140,9 @@ async fn write_all(
             let more = async { while unreported.recv_many(&mut gathered, usize::MAX).await > 0 {} };
             drop(timeout(GATHER, more).await);
             let (results, _writing): (Vec<_>, Vec<_>) = gathered.drain(..).unzip();
-            report(&results).await?;
+            for some in results.chunks(TARGETS_AT_A_TIME) {
+                report(some).await.inspect_err(|_| unreported.close())?;
+            }
         }
         Ok(())
     };

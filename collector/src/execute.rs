@@ -2,6 +2,7 @@
 //! it checks its own settings, reads the objects afresh, runs the guard, and writes conditionally.
 
 mod event;
+mod permits;
 mod write;
 
 use std::sync::Arc;
@@ -22,10 +23,11 @@ use unstick_core::retention::Terms;
 use unstick_core::view::{ApiResource, Kind};
 use uuid::Uuid;
 
+use self::permits::Permits;
 use self::write::{Refusal, Writer, is_race};
 use crate::fresh;
 use crate::lease::Lease;
-use crate::link::{self, Link, with_retries};
+use crate::link::{self, Link};
 use crate::settings::Settings;
 
 /// How often to read and rule again when the object changes under a write.
@@ -55,8 +57,7 @@ pub struct Executor<'a> {
     settings: &'a Settings,
     reader: &'a Reader,
     tracker: &'a Tracker,
-    link: &'a Link,
-    session: Uuid,
+    permits: Permits<'a>,
     pace: Mutex<Interval>,
 }
 
@@ -81,7 +82,11 @@ impl<'a> Executor<'a> {
     ) -> Self {
         let mut pace = interval((Duration::from_secs(1) / settings.write_rate.get()).max(Duration::from_micros(1)));
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Self { settings, reader, tracker, link, session, pace: pace.into() }
+        Self { settings, reader, tracker, permits: Permits::new(link, session), pace: pace.into() }
+    }
+
+    pub fn write_rate(&self) -> usize {
+        self.settings.write_rate.get() as usize
     }
 
     /// With no lease, every write is a dry run.
@@ -219,8 +224,7 @@ impl<'a> Executor<'a> {
     /// The server saves the copy, and looks once more for a freeze or a withdrawal.
     async fn ask_permission(&self, lease: &Lease, target: &ActionTarget, whole: &Value) -> Result<(), Postponed> {
         let intent = WriteIntent { action_id: lease.action, target_id: target.id, copy: redacted_copy(whole) };
-        let permit = with_retries(|| self.link.begin_write(self.session, &intent)).await?;
-        if permit.granted && lease.holds() { Ok(()) } else { Err(Postponed::NotPermitted) }
+        if self.permits.is_granted(intent).await? && lease.holds() { Ok(()) } else { Err(Postponed::NotPermitted) }
     }
 
     /// A failure cannot undo the write, so it is only added to the account of it.

@@ -129,8 +129,8 @@ impl Link {
         send(self.call(Method::POST, &format!("sessions/{session}/heartbeats")).json(heartbeat)).await.map(drop)
     }
 
-    pub async fn claim(&self, session: Uuid) -> Result<Action, Error> {
-        fetch(self.call(Method::POST, &format!("sessions/{session}/actions"))).await
+    pub async fn claim(&self, session: Uuid, limit: usize) -> Result<Action, Error> {
+        fetch(self.call(Method::POST, &format!("sessions/{session}/actions?limit={limit}"))).await
     }
 
     pub async fn renew_lease(&self, session: Uuid, action: Uuid) -> Result<LeaseRenewal, Error> {
@@ -147,6 +147,10 @@ impl Link {
 
     pub async fn begin_write(&self, session: Uuid, intent: &WriteIntent) -> Result<WritePermit, Error> {
         fetch(self.call(Method::POST, &format!("sessions/{session}/writes")).json(intent)).await
+    }
+
+    pub async fn begin_writes(&self, session: Uuid, intents: &[&WriteIntent]) -> Result<Vec<WritePermit>, Error> {
+        fetch(self.call(Method::POST, &format!("sessions/{session}/permits")).json(intents)).await
     }
 
     pub async fn retention_orders(&self, session: Uuid) -> Result<Vec<RetentionOrder>, Error> {

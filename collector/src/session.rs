@@ -1,5 +1,6 @@
 //! Holds the cluster's session: observations and heartbeats go up, and actions come down.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -233,8 +234,10 @@ impl Collector<'_> {
                 let receipt = with_retries(|| self.link.batch(session, &batch)).await?;
                 self.last_batch.store(batch.number, Ordering::Relaxed);
                 METRICS.observations.inc_by(batch.observations.len() as u64);
+                let refusals =
+                    HashMap::<_, _>::from_iter(receipt.refused.iter().map(|refused| (refused.index, refused)));
                 for (index, uid) in uids.into_iter().enumerate() {
-                    match receipt.refused.iter().find(|refused| refused.index == index) {
+                    match refusals.get(&index) {
                         Some(refused) => self.health.note_refused(uid, &refused.reason),
                         None => self.health.note_stored(&uid),
                     }

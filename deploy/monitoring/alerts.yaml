@@ -20,6 +20,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The server cannot {{ $labels.task }}. Its log says why.
+      - alert: UnstickPruningFailing
+        expr: sum by (task) (increase(unstick_background_failures_total{task=~"prune.*"}[3h])) > 1.5
+        labels: {severity: warning}
+        annotations:
+          summary: The server cannot {{ $labels.task }}, which it tries hourly, so the database grows. Its log says why.
       - alert: UnstickFrozenAfterRestore
         expr: max(unstick_freezes{by="server"}) > 0
         labels: {severity: warning}

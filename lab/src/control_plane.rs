@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use self::etcd::Etcd;
 use crate::api::{self, Api};
+use crate::audit_log::{self, AuditLog};
 use crate::chart::{self, COLLECTOR, NAMESPACE};
-use crate::journal::{self, Journal};
 use crate::pki::Pki;
 use crate::process::{Process, Scratch, free_port, run};
 use crate::product::EVERY_REMEDY;
@@ -187,8 +187,8 @@ impl ControlPlane {
         self.programs.join("kubectl")
     }
 
-    pub fn journal(&self) -> Result<Journal> {
-        Journal::read(&self.folder.path("audit.log"))
+    pub fn audit_log(&self) -> Result<AuditLog> {
+        AuditLog::read(&self.folder.path("audit.log"))
     }
 
     pub fn api_server_and_etcd(&self) -> impl Iterator<Item = &Process> {
@@ -214,7 +214,7 @@ impl ControlPlane {
             format!("--service-account-key-file={}", file("signing.pub")),
             format!("--service-account-signing-key-file={}", file("signing.key")),
             format!("--audit-log-path={}", file("audit.log")),
-            format!("--audit-policy-file={}", self.folder.write("audit-policy.json", journal::policy())?.display()),
+            format!("--audit-policy-file={}", self.folder.write("audit-policy.json", audit_log::policy())?.display()),
         ];
         let fixed = [
             "--bind-address=127.0.0.1",

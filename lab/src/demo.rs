@@ -230,7 +230,7 @@ async fn show_clusters(planes: &[ControlPlane], staged: &[Founding]) -> Result<(
     for (plane, founding) in planes.iter().zip(staged) {
         for (cause, scene) in founding.failures.iter().filter(|(cause, _)| *cause != Cause::AdmissionBlocked) {
             let seen = scene.until_free_of(cause).await?;
-            let runs = plane.journal()?.runs(&scene.namespace);
+            let runs = plane.audit_log()?.runs(&scene.namespace);
             rows.push([plane.version.to_owned(), cause.to_string(), seen.to_owned(), runs.to_string()]);
         }
     }

@@ -4,6 +4,7 @@
 //! machine. Elsewhere [`kubelet`] writes Pod status through the API, as one would.
 
 pub mod api;
+pub mod audit_log;
 pub mod bench;
 pub mod chaos;
 pub mod chart;
@@ -16,7 +17,6 @@ pub mod disk;
 pub mod fake_collector;
 pub mod fuzz;
 pub mod inbox;
-pub mod journal;
 pub mod json;
 pub mod kubelet;
 pub mod node;

@@ -6,6 +6,10 @@ use unstick_lab::simulation::{canary, trial};
 use unstick_lab::{bench, chaos, demo, fuzz, node, predict, queries, skew};
 use unstick_process::logging::Logging;
 
+/// A simulated fleet shares its cores with what is measured.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs Unstick against real Kubernetes control planes on this machine.
 #[derive(Parser)]
 #[command(bin_name = "cargo lab")]

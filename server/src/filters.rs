@@ -9,7 +9,7 @@
 //! | `label` | Labels that a cluster must all have | A warning, or 400 if strict |
 //! | `minor` | Minors or patches between commas: `1.22`, `v1.22`, `v1.22.4+k3s1`. A patch matches only that patch | A warning, or 400 if strict |
 //! | `cause` | One cause | 400 |
-//! | `namespace` | Names between commas | A warning |
+//! | `namespace`, `team` | Names between commas | A warning |
 //! | `culprit` | `webhook/NAME`, or the name alone | A warning |
 //! | `version` | One version, for `/known-issues` | A warning that the catalogue does not cover it |
 //!
@@ -19,7 +19,7 @@
 //!
 //! - The server knows a namespace only by its findings: the open ones and the latest 20,000 in the selected clusters. It
 //!   cannot tell a healthy namespace from a misspelt one, and the warning says so.
-//! - `/incidents` and `/findings` also warn if a cluster that the filters select is not being watched.
+//! - `/incidents` and `/findings` also warn if a cluster that the list covers is not being watched.
 //! - What lies outside the caller's scope gets the same answer as what does not exist.
 //! - A list takes up to 100 values. If a cluster's name holds a comma, that name comes before the list.
 

@@ -113,3 +113,8 @@ impl Precondition {
         }
     }
 }
+
+/// The plus sign of `+k3s1` or of an offset, left unescaped in a URL, arrives as a space.
+pub fn with_plus_signs(parameter: &str) -> String {
+    parameter.replace(' ', "+")
+}

@@ -24,6 +24,7 @@ mod links;
 mod metrics;
 mod paging;
 mod policies;
+mod pruning;
 mod remediations;
 mod reports;
 mod risks;

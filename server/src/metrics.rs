@@ -1,5 +1,7 @@
 //! The server's metrics. No label names a cluster, a namespace or a person.
 
+pub mod store;
+
 use std::sync::LazyLock;
 
 use prometheus::{HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, histogram_opts, opts};

@@ -84,11 +84,19 @@ fn collector_routes(config: &mut web::ServiceConfig) {
     use incidents::http::findings::{list_own_open_findings, send_batch};
     use policies::http::retention::{fetch_retention_orders, report_retention};
     use remediations::http::actions::{
-        begin_write, claim_action, renew_lease, report_dry_runs, report_results, stream_signals,
+        begin_write, begin_writes, claim_action, renew_lease, report_dry_runs, report_results, stream_signals,
     };
     config
         .service((open_session, close_session, send_heartbeat, rotate_credential, send_batch, list_own_open_findings))
-        .service((stream_signals, claim_action, renew_lease, report_dry_runs, begin_write, report_results))
+        .service((
+            stream_signals,
+            claim_action,
+            renew_lease,
+            report_dry_runs,
+            begin_write,
+            begin_writes,
+            report_results,
+        ))
         .service((fetch_retention_orders, report_retention, risks::http::report_risks, clusters::http::enrol));
 }
 

@@ -15,7 +15,7 @@ use crate::http::throttle::Throttle;
 use crate::remediations::store::signals::Signals;
 use crate::settings::Settings;
 use crate::tls::Certificate;
-use crate::{access, delivery, events, policies, remediations, reports, routes, statistics};
+use crate::{access, delivery, events, metrics, policies, pruning, remediations, reports, routes, statistics};
 
 const FINISH_REQUESTS_SECONDS: u64 = 10;
 
@@ -44,8 +44,8 @@ pub async fn run() -> anyhow::Result<()> {
     access::store::principals::ensure_admin(&pool, settings.admin_token)
         .await
         .context("cannot set up the principal admin")?;
-    let (witness, keys, history) = (restore::Witness::default(), Data::new(settings.keys), settings.history);
-    witness.look(&pool, settings.start_frozen.as_deref()).await.context("cannot look for a restore")?;
+    let (detector, keys, history) = (restore::Detector::default(), Data::new(settings.keys), settings.history);
+    detector.look(&pool, settings.start_frozen.as_deref()).await.context("cannot look for a restore")?;
     secrets::encrypt_all(&pool, &keys).await.context("cannot encrypt destinations' secrets")?;
     for warning in [restore::warning(&pool).await?, secrets::warning(&pool, &keys).await?].into_iter().flatten() {
         tracing::warn!("{warning}");
@@ -98,17 +98,17 @@ pub async fn run() -> anyhow::Result<()> {
     tokio::select! {
         served = server => served?,
         never = signals.relay(&pool, &direct) => match never {},
-        never = repeat("look for a restore", OFTEN, async || witness.look(&pool, None).await) => match never {},
+        never = repeat("look for a restore", OFTEN, async || detector.look(&pool, None).await) => match never {},
         never = repeat("sweep remediations", OFTEN, async || remediations::store::sweep::sweep(&pool, &rules).await) => match never {},
         never = repeat("run policies", OFTEN, async || policies::store::sweep::sweep(&pool, &rules).await) => match never {},
         never = repeat("make reports", OFTEN, async || reports::store::runs::run_due(&pool, &catalogue, &releases).await) => match never {},
         never = repeat("pack statistics", OFTEN * 5, async || statistics::store::packing::pack(&pool).await) => match never {},
         never = repeat_within("raise alerts", OFTEN..=OFTEN * 5, async || delivery::store::alerts::raise_alerts(&pool, stale_alert_after).await) => match never {},
         never = repeat("deliver notices", OFTEN / 2, async || sender.send_due().await) => match never {},
-        never = repeat_within("read gauges", OFTEN * 2..=OFTEN * 8, async || statistics::store::gauges::read(&pool).await) => match never {},
+        never = repeat_within("read gauges", OFTEN * 2..=OFTEN * 8, async || metrics::store::read_gauges(&pool).await) => match never {},
         never = repeat("renew the certificate", OFTEN * 2, renew) => match never {},
         never = throttle.forget_idle_tokens() => match never {},
-        never = repeat("prune history", SELDOM, async || statistics::store::prune::prune(&pool, &history).await) => match never {},
+        never = repeat("prune history", SELDOM, async || pruning::store::prune(&pool, &history).await) => match never {},
         never = repeat("prune the audit log", SELDOM, prune_audit) => match never {},
         never = repeat("encrypt secrets", OFTEN * 30, async || secrets::encrypt_all(&pool, &keys).await) => match never {},
         never = database.supervise() => match never {},

@@ -14,8 +14,8 @@ use unstick_core::time::Time;
 use unstick_core::unjudged::{Unjudged, is_unready};
 use unstick_core::view::{ApiResource, Binding, Kind, Meta, MutatingPolicies, Object, Policy};
 
-use super::bystanders::{Bystander, Bystanders};
 use super::clock::Clock;
+use super::healthy_pods::{HealthyPod, HealthyPods};
 use super::kinds::{self, AnyKind};
 use super::others::Others;
 use super::{Contents, Dump, SAVE_WITH, bundle, redaction};
@@ -32,7 +32,7 @@ pub struct Haul<'a> {
     scope: &'a Scope,
     sought: Option<&'a str>,
     objects: Vec<Object>,
-    bystanders: Bystanders,
+    outlined: HealthyPods,
     /// The kinds of which an object, or an empty list, was seen.
     kinds: HashSet<Kind>,
     has_readable_object: bool,
@@ -59,7 +59,7 @@ impl<'a> Haul<'a> {
             scope,
             sought,
             objects: Vec::new(),
-            bystanders: Bystanders::default(),
+            outlined: HealthyPods::default(),
             kinds: HashSet::new(),
             has_readable_object: false,
             gaps: BTreeMap::new(),
@@ -126,7 +126,7 @@ impl<'a> Haul<'a> {
             Object::Pod(pod) if !pod.matters() && !is_unready(&pod) && !is_wanted(&pod.metadata.name) => {
                 self.census.note_namespace(&pod.metadata.namespace);
                 self.init_runs.put(&pod);
-                self.bystanders.add(&pod, self.scope.takes(&pod.metadata));
+                self.outlined.add(&pod, self.scope.takes(&pod.metadata));
             }
             object => self.objects.push(object),
         }
@@ -190,14 +190,14 @@ impl<'a> Haul<'a> {
                 snapshot.namesakes.push(resource.reference());
             }
         }
-        self.bystanders.keep_newest_copies();
-        self.census.count("Pod", self.bystanders.all.iter().filter(|pod| pod.is_in_scope).count());
+        self.outlined.keep_newest_copies();
+        self.census.count("Pod", self.outlined.all.iter().filter(|pod| pod.is_in_scope).count());
         let mut inventory = self.others.into_inventory();
         snapshot.index.add_watched_to(&mut inventory.listed);
         inventory.listed.kinds.extend(owner_kinds.into_iter().map(|api| (api.kind.clone(), api)));
         snapshot
             .index
-            .put_inventory(inventory, healthy_pods.into_iter().chain(self.bystanders.all.iter().map(Bystander::pod)));
+            .put_inventory(inventory, healthy_pods.into_iter().chain(self.outlined.all.iter().map(HealthyPod::pod)));
 
         let (now, time_source) = self.clock.choose(now);
         let contents = Contents { time_source, newest_timestamp: self.clock.newest(), ..self.contents };
@@ -222,7 +222,7 @@ impl<'a> Haul<'a> {
 
         // A Pod that was waiting in one file can be running in a later one.
         let mut outdated = HashSet::new();
-        for pod in &self.bystanders.all {
+        for pod in &self.outlined.all {
             let [namespace, name, uid] = pod.identity();
             let sought_uid = if redaction::is_stand_in(uid) { "" } else { uid };
             let find = |uid| objects.partition_point(|object| identity(object) < (Kind::Pod, [namespace, name, uid]));

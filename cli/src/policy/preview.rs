@@ -18,7 +18,7 @@ use crate::source::{Judged, Reading, Source};
 pub struct Arguments {
     /// The policy, in JSON or YAML, as import writes it or the server shows it, or - for standard input
     policy: PathBuf,
-    /// The UNSTICK_RETENTION_MIN_AGE of the cluster's collector
+    /// The collector's UNSTICK_RETENTION_MIN_AGE, as a duration. With its default, never, a collector deletes nothing
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = parse_duration)]
     min_age: Duration,
     #[command(flatten)]

@@ -143,3 +143,58 @@ fn every_recorded_case_can_be_checked() {
         assert!(matches!(run.code, Some(0 | 1)), "{}: {}", case.display(), run.stderr);
     }
 }
+
+#[test]
+fn a_list_that_failed_is_no_all_clear_and_a_sort_that_the_files_lack_is_named() {
+    let mut cluster: Value = serde_json::from_str(&dump(json!({}))).unwrap();
+    cluster["items"].as_array_mut().unwrap().retain(|item| item["kind"] != "PodDisruptionBudget");
+    let ask = |line: &str, failed: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let resources = folder.path().join("cluster-resources");
+        std::fs::create_dir(&resources).unwrap();
+        std::fs::write(folder.path().join("all.json"), cluster.to_string()).unwrap();
+        if !failed.is_empty() {
+            std::fs::write(resources.join(format!("{failed}-errors.json")), r#"{"shop": "forbidden"}"#).unwrap();
+        }
+        check(&format!("{line} --kubernetes-version v1.33.4 -f {}", folder.path().display()), "")
+    };
+    assert_eq!(ask("drain a", "").code, Some(0));
+    assert_error(ask("drain a", "pod-disruption-budgets"), "cannot tell");
+    assert_error(ask("delete node/a", "pods"), "Pod");
+    assert!(!ask("upgrade --no-server --to 1.33", "").stdout.contains("downgrade"));
+    assert!(check("admission -f -", MANIFEST).stdout.contains("Admission policies: the files hold none"));
+}
+
+#[test]
+fn conversion_is_not_offered_to_be_turned_off_where_a_file_may_only_lack_the_webhooks_namespace() {
+    let webhook = json!({"clientConfig": {"service": {"namespace": "operator", "name": "convert"}}});
+    let definition = json!({
+        "metadata": {"deletionTimestamp": "2025-03-01T10:00:00Z", "finalizers": ["customresourcecleanup.apiextensions.k8s.io"]},
+        "spec": {"group": "acme.io", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
+                 "versions": [{"name": "v1", "served": true, "storage": true}],
+                 "conversion": {"strategy": "Webhook", "webhook": webhook}},
+    });
+    let definition = applied("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "widgets.acme.io", definition);
+    for (namespace, confidence, turns_off) in [("shop", "possible", false), ("operator", "likely", true)] {
+        let slice = json!({"metadata": {"labels": {"kubernetes.io/service-name": "convert"}}, "endpoints": []});
+        let items = json!([definition, applied("discovery.k8s.io/v1", "EndpointSlice", namespace, "convert-a", slice)]);
+        let run =
+            unstick(&["scan", "-f", "-", "-o", "json", "--now", "2025-03-01T12:00:00Z"], items.to_string().as_bytes());
+        let finding = &serde_json::from_str::<Value>(&run.stdout).unwrap()["findings"][0];
+        let offers = finding["advice"]["commands"].to_string().contains("strategy");
+        assert_eq!((finding["confidence"].as_str(), offers), (Some(confidence), turns_off), "{finding}");
+    }
+}
+
+#[test]
+fn a_pod_that_is_called_healthy_without_its_node_says_so() {
+    let mut cluster: Value = serde_json::from_str(&dump(json!({}))).unwrap();
+    let says_so = |cluster: &Value| {
+        unstick(&["explain", "pod/work", "-f", "-"], cluster.to_string().as_bytes())
+            .stdout
+            .contains("Node was not seen")
+    };
+    cluster["items"][2]["metadata"]["name"] = json!("work");
+    cluster["items"][2]["spec"]["restartPolicy"] = json!("Never");
+    assert_eq!([says_so(&cluster), says_so(&cluster["items"][2])], [false, true]);
+}

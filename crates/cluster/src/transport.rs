@@ -19,6 +19,7 @@ const READ_RETRIES: u32 = 4;
 /// repeated.
 pub(crate) fn client(mut config: Config, clock: Arc<Clock>) -> kube::Result<Client> {
     config.default_retry = false;
+    let namespace = config.default_namespace.clone();
     let plain = Client::try_from(config)?;
     let once = service_fn(move |request: Request<Body>| {
         let (plain, clock) = (plain.clone(), clock.clone());
@@ -38,7 +39,7 @@ pub(crate) fn client(mut config: Config, clock: Arc<Clock>) -> kube::Result<Clie
         let client = if request.method() == Method::GET { reads.clone() } else { writes.clone() };
         async move { client.send(request).await }
     };
-    Ok(Client::new(service_fn(by_method), ""))
+    Ok(Client::new(service_fn(by_method), namespace))
 }
 
 #[cfg(test)]

@@ -167,9 +167,9 @@ impl Context {
         match object {
             Object::Node(mut node) => {
                 node.metadata.labels = Labels::default();
-                let changed = self
-                    .node(&node.metadata.name)
-                    .is_none_or(|old| (old.readiness(), old.is_closed()) != (node.readiness(), node.is_closed()));
+                let changed = self.node(&node.metadata.name).is_none_or(|old| {
+                    (old.readiness(), old.is_unschedulable()) != (node.readiness(), node.is_unschedulable())
+                });
                 self.nodes.insert(node.metadata.name.clone(), node);
                 if changed { Reach::Cluster } else { Reach::NOTHING }
             }

@@ -71,7 +71,7 @@ pub(crate) fn sign<'a>(case: Case<'a>, node: &'a Node) -> Option<DrainSign<'a>> 
             && case.index.knows_pods_on(name)
             && case.index.pods_on(name).filter(is_left).all(|pod| protection(case, pod, node).is_some())
     };
-    node.is_closed().then_some(())?;
+    node.is_unschedulable().then_some(())?;
     (node.metadata.is_deleting().then_some(DrainSign::Deleted))
         .or(node.drain_taint().map(DrainSign::Taint))
         .or((marks.is_drained_by_kured || marks.is_drained_by_openshift).then_some(DrainSign::Annotation))

@@ -118,7 +118,7 @@ fn not_a_finding(case: Case<'_>, uid: &str) -> (ObjectStatus, String) {
             ) {
                 (Some(why), ..) => (ObjectStatus::Unknown, why),
                 (None, Some(job), _) => (ObjectStatus::Healthy, healthy_job(case, job)),
-                (None, _, Some(pod)) => (ObjectStatus::Healthy, healthy_pod(pod).to_owned()),
+                (None, _, Some(pod)) => (ObjectStatus::Healthy, healthy_pod(case, pod)),
                 (None, ..) if case.family.other().is_some() => (ObjectStatus::Healthy, NOTHING_HOLDS_IT.to_owned()),
                 (None, ..) => (ObjectStatus::Healthy, healthy_cron_job(case)),
             }
@@ -159,12 +159,17 @@ fn healthy_cron_job(case: Case<'_>) -> String {
     }
 }
 
-fn healthy_pod(pod: &Pod) -> &'static str {
-    if pod.is_finished() {
+fn healthy_pod(case: Case<'_>, pod: &Pod) -> String {
+    let state = if pod.is_finished() {
         "it has finished, and holds nothing up"
     } else if pod.is_gated() {
         "it is queued behind a scheduling gate"
     } else {
         "it is at work, or retrying within its limits, and age alone never makes a running Pod stuck"
-    }
+    };
+    let may_be_stale = !pod.is_finished() && case.is_blind_to_node_of(pod);
+    format!(
+        "{state}{}",
+        if may_be_stale { ". Its Node was not seen, and if that is down this status is old" } else { "" }
+    )
 }

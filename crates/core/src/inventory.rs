@@ -115,7 +115,7 @@ impl Uids {
 #[non_exhaustive]
 pub struct Interest {
     /// The Nodes that may be being drained, and whether each is being deleted.
-    pub closed_nodes: BTreeMap<String, bool>,
+    pub unschedulable_nodes: BTreeMap<String, bool>,
     /// The namespaces in which a healthy Pod may hold something up, or may have lost its owner.
     pub pod_namespaces: BTreeSet<String>,
     /// Hashes of the UIDs of objects that wait for the garbage collector to deal with their dependents.
@@ -159,7 +159,7 @@ impl Interest {
     }
 
     pub fn wants_pod(&self, pod: &Pod, listed: &Listed) -> bool {
-        self.closed_nodes.contains_key(&pod.spec.node_name)
+        self.unschedulable_nodes.contains_key(&pod.spec.node_name)
             || self.wants(&pod.metadata, listed)
             || pod.claims().any(|name| self.deleted_claims.contains(&(pod.metadata.namespace.clone(), name)))
     }

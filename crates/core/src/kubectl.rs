@@ -105,3 +105,19 @@ pub(crate) fn shell_word(text: &str) -> String {
         format!("'{}'", text.replace('\'', r"'\''"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_write_is_printed_for_a_kind_that_only_looks_like_a_known_one() {
+        let patch = |kind: &str| {
+            let object = ObjectRef { kind: kind.into(), namespace: "a".into(), name: "b".into(), uid: "c".into() };
+            Kubectl::default().json_patch(&object, "", Vec::new())
+        };
+        assert!(patch("Kafka").is_some());
+        // The Kelvin sign, whose lower case is an ASCII k.
+        assert_eq!(patch("\u{212a}afka"), None);
+    }
+}

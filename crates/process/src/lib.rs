@@ -20,7 +20,7 @@ pub fn install_tls_provider() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-/// Each collector holds two connections to the server, and the soft limit is often 1,024 files. Returns the new one.
+/// Each collector holds a connection to the server, and the soft limit is often 1,024 files. Returns the new one.
 pub fn raise_file_limit() -> std::io::Result<u64> {
     let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
     Ok(setrlimit(Resource::RLIMIT_NOFILE, hard, hard).map_or(soft, |()| hard))

@@ -7,6 +7,7 @@ otherSecretKeys: []
 publicUrl: ""
 
 # The name of a kubernetes.io/tls Secret, to serve HTTPS from the Pod itself. A renewed one needs no restart.
+# Tell an Ingress so, as with the annotation nginx.ingress.kubernetes.io/backend-protocol: HTTPS.
 tlsSecret: ""
 
 service:
@@ -43,6 +44,7 @@ caConfigMap: ""
 releasesConfigMap: ""
 
 # A PersistentVolumeClaim that every replica can write, which gets audit entries before UNSTICK_AUDIT_HISTORY prunes them.
+# Most volumes also need podSecurityContext.fsGroup: 65532.
 auditArchiveClaim: ""
 
 # Any other environment variables, such as UNSTICK_OIDC_ISSUER or HTTPS_PROXY.

@@ -36,7 +36,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     let began = Instant::now();
     let collector = server.enrol(&plane, &[("UNSTICK_ALLOW", "probe")]).await?;
     show("From the collector's start to a live cluster", format!("{:.1} s", began.elapsed().as_secs_f64()));
-    let lists = plane.journal()?.collector_lists().len();
+    let lists = plane.audit_log()?.collector_lists().len();
     show("List calls at start-up", lists);
     pods::add_held(&plane.api, "default", "held", 1).await?;
     until_true("the held Pod is found", async || Ok(!server.admin.findings(&[]).await?.is_empty())).await?;
@@ -46,11 +46,11 @@ pub async fn run(scale: Scale) -> Result<()> {
     let end = tokio::time::Instant::now() + idle;
     compare_scan(&plane).await?;
     sleep_until(end).await;
-    let verbs = plane.journal()?.collector_verbs_since(idle_since);
+    let verbs = plane.audit_log()?.collector_verbs_since(idle_since);
     let seconds = (Utc::now() - idle_since).as_seconds_f64();
     show(&format!("Requests in {seconds:.0} s with no change"), format!("{verbs:?}"));
     show("Collector's CPU in that time", format!("{:.2} s", cpu_seconds(&collector.process)? - cpu));
-    let is_listed_once = plane.journal()?.collector_lists().len() == lists;
+    let is_listed_once = plane.audit_log()?.collector_lists().len() == lists;
     let is_expected = |(verb, count): (&String, &usize)| match verb.as_str() {
         "watch" | "version poll" | "probe" | "discovery" => true,
         "list" => is_listed_once,

@@ -32,7 +32,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     let mut collector = server.enrol(&plane, &[("UNSTICK_LOG", "warn,unstick_cluster=debug")]).await?;
     until_listed(&collector, 1).await?;
     let memory_before = peak_mib(&collector.process)?;
-    let watches_before = plane.journal()?.collector_most_watches_since(DateTime::UNIX_EPOCH);
+    let watches_before = plane.audit_log()?.collector_most_watches_since(DateTime::UNIX_EPOCH);
     collector.process.end_with(Signal::SIGTERM).context("the collector did not stop")?;
 
     let define = async |number: usize| CustomKind::define(&plane.api, &format!("Toy{number}"), &group(number)).await;
@@ -54,7 +54,10 @@ pub async fn run(scale: Scale) -> Result<()> {
     until_listed(&collector, rounds + 1).await?;
     let round = collector.process.log().lines().rfind(|line| line.contains(LISTED)).unwrap_or_default().to_owned();
     show("One round", round.rsplit_once("listed ").map_or("", |(_, rest)| rest));
-    show("Its requests, with the watched kinds' first", format!("{:?}", plane.journal()?.collector_verbs_since(began)));
+    show(
+        "Its requests, with the watched kinds' first",
+        format!("{:?}", plane.audit_log()?.collector_verbs_since(began)),
+    );
     show("CPU of the API server and etcd in that time", format!("{:.1} s", api_cpu_seconds(&plane)? - server_cpu));
     show("The collector's", format!("{:.1} s", cpu_seconds(&collector.process)?));
 
@@ -74,7 +77,7 @@ pub async fn run(scale: Scale) -> Result<()> {
     show("From the threshold to the last of ten findings", format!("{:.0} s", delay.as_secs_f64()));
     judge("within five minutes", delay <= ALLOWED_DELAY);
     sleep(Duration::from_secs(3)).await;
-    let (memory, watches) = (peak_mib(&collector.process)?, plane.journal()?.collector_most_watches_since(began));
+    let (memory, watches) = (peak_mib(&collector.process)?, plane.audit_log()?.collector_most_watches_since(began));
     show(
         "Collector's peak memory",
         format!("{memory:.1} MiB, {:.2} times the {memory_before:.1} with none", memory / memory_before),

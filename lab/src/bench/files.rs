@@ -1,10 +1,13 @@
 //! `scan --file` on the same objects as JSON and as YAML, in two sizes.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufReader, BufWriter, Write};
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
+use chrono::Utc;
+use serde::de::IgnoredAny;
 
 use super::measure::{Cost, judge, show};
 use super::specimen::Objects;
@@ -51,7 +54,7 @@ pub async fn run(scale: Scale) -> Result<()> {
             let (path, mut runs) = (folder.path("dump"), Vec::new());
             let megabytes = write_dump(&path, &format, &objects, pods)? as f64 / 1e6;
             let mut scan = Programs::get().await?.command("unstick");
-            scan.args(["scan", "-o", "json", "--file"]).arg(&path);
+            scan.args(["scan", "-o", "json", "--now", &Utc::now().to_rfc3339(), "--file"]).arg(&path);
             for _ in 0..3 {
                 runs.push(Cost::of(&mut scan).await?);
             }
@@ -66,12 +69,25 @@ pub async fn run(scale: Scale) -> Result<()> {
             large <= 12.0 * small && share <= 0.2,
         );
         seconds.push(large);
+        if format.name == "yaml" {
+            let parsing = seconds_to_parse_yaml(&folder.path("dump"))?;
+            show(
+                "The YAML parser alone, with all values thrown away",
+                format!("{parsing:.2} s, {:.2} times the scan of JSON", parsing / seconds[0]),
+            );
+        }
     }
     judge(
         &format!("YAML takes at most twice as long ({:.2})", seconds[1] / seconds[0]),
         seconds[1] <= 2.0 * seconds[0],
     );
     Ok(())
+}
+
+fn seconds_to_parse_yaml(path: &Path) -> Result<f64> {
+    let (began, options) = (Instant::now(), serde_saphyr::options! { budget: None });
+    serde_saphyr::from_reader_with_options::<_, IgnoredAny>(BufReader::new(File::open(path)?), options)?;
+    Ok(began.elapsed().as_secs_f64())
 }
 
 /// Returns its size.

@@ -126,6 +126,7 @@ async fn load(postgres: &Postgres, incidents_a_day: usize, findings: usize) -> R
     };
     tokio::try_join!(half(0), half(1))?;
     let mut database = postgres.connect().await?;
+    // The release keeps answers from before the load.
     sqlx::raw_sql("DELETE FROM ready_answers").execute(&mut database).await?;
     sqlx::raw_sql("VACUUM ANALYZE").execute(&mut database).await?;
     postgres.run_sql("CHECKPOINT").await?;

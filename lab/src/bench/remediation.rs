@@ -1,6 +1,6 @@
 //! One remedy on many leaked Pods, beside a loop of `kubectl patch`.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
@@ -13,7 +13,7 @@ use super::{Scale, pods};
 use crate::api::{self, Api};
 use crate::postgres::Postgres;
 use crate::process::run as run_program;
-use crate::wait::{until, until_true};
+use crate::wait::{allowing, until, until_true};
 use crate::{kubelet, stage};
 
 const NAMESPACE: &str = "leak";
@@ -81,12 +81,13 @@ async fn run_once(scale: Scale) -> Result<f64> {
         Ok(approver.get::<Page<RemediationSummary>>("remediations").await?.items[0].state
             == RemediationState::Succeeded)
     };
-    until_true("the remediation has succeeded", has_succeeded).await?;
+    // The time is read from the audit log afterwards, so this need not ask often.
+    allowing(Duration::from_secs(150), until_true("the remediation has succeeded", has_succeeded)).await?;
     for ((whose, after), (_, before)) in cpu()?.into_iter().zip(cpu_before) {
         show(&format!("CPU of {whose} for the writes"), format!("{:.1} s", after - before));
     }
     check_all_are_gone().await?;
-    let seconds = (plane.journal()?.collector_last_changed_a_pod().context("nothing was written")? - approved_at)
+    let seconds = (plane.audit_log()?.collector_last_changed_a_pod().context("nothing was written")? - approved_at)
         .as_seconds_f64();
     show("From the approval to the last write", format!("{seconds:.1} s, {:.1} times faster", by_hand / seconds));
     Ok(by_hand / seconds)

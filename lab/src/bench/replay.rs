@@ -1,4 +1,4 @@
-//! The collector on a stand-in for an API server, which replays real objects in numbers that this machine cannot hold.
+//! The collector on a stand-in for an API server, which replays real objects in numbers that a local one cannot hold.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! A stand-in for an API server, which serves objects in numbers that this machine cannot hold, with a real collector.
+//! A stand-in for an API server, which serves objects in numbers that a local one cannot hold, with a real collector.
 
 use std::collections::HashMap;
 use std::convert::Infallible;

@@ -66,7 +66,7 @@ async fn until_settled(workload: &Workload, groups: &[Group]) -> Result<usize> {
 fn check_writes(rig: &Rig, groups: &[Group]) -> Result<usize> {
     let mut written = BTreeSet::new();
     for cluster in &rig.clusters {
-        for (namespace, write, was_accepted) in cluster.plane.journal()?.collector_attempts() {
+        for (namespace, write, was_accepted) in cluster.plane.audit_log()?.collector_attempts() {
             let fate = groups.iter().find(|group| group.namespace == namespace).map(|group| group.fate);
             ensure!(fate == Some(Fate::Approved), "{write} in {namespace} was not approved: {fate:?}");
             ensure!(

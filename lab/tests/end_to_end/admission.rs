@@ -42,7 +42,7 @@ async fn every_blocker(version: &'static str) {
         kyverno::with_rules(f, webhooks),
         kyverno::with_cel(f, webhooks),
     );
-    let dry_runs = fleet.plane.journal().unwrap().collector_dry_runs();
+    let dry_runs = fleet.plane.audit_log().unwrap().collector_dry_runs();
     assert!(
         dry_runs.contains(&"delete pods innocent".to_owned())
             && dry_runs.contains(&"patch jobs status status".to_owned()),

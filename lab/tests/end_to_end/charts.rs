@@ -71,6 +71,8 @@ async fn by_default_the_collector_only_reads_and_wrong_values_are_refused() {
         let error = chart::helm(None, &["template"], chart, &values).await.unwrap_err().to_string();
         assert!(error.contains(words), "{values}: {error}");
     }
+    let large = json!({"secret": "s", "env": {"UNSTICK_MAX_FINDINGS": 1_000_000}});
+    assert!(chart::helm(None, &["template"], SERVER, &large).await.unwrap().contains(r#"value: "1000000""#));
 }
 
 #[tokio::test]
@@ -125,7 +127,7 @@ async fn install_and_use_every_right(version: &'static str) {
     // 1.22 logs a watch only once it has ended.
     let all_are_used = until_true("each right has been used", async || {
         let used: BTreeSet<String> =
-            fleet.plane.journal()?.collector_rights(None).into_iter().filter(is_served).collect();
+            fleet.plane.audit_log()?.collector_rights(None).into_iter().filter(is_served).collect();
         anyhow::ensure!(used == granted, "they differ in {:?}", Vec::from_iter(used.symmetric_difference(&granted)));
         Ok(true)
     });

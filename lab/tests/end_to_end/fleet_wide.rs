@@ -3,13 +3,14 @@
 use futures::{StreamExt, stream};
 use serde_json::json;
 use unstick_core::api::{Outcome, Remediation};
-use unstick_core::view::TRACKING_FINALIZER;
+
 use unstick_lab::control_plane::ControlPlane;
 use unstick_lab::product::{Collector, Programs, Server};
+use unstick_lab::stage;
 use unstick_lab::wait::until_true;
-use unstick_lab::{api, stage};
 
-use crate::support::{Edit, OPEN, People, QUICK, outcomes};
+use crate::support::scenes::leak_pod;
+use crate::support::{OPEN, People, QUICK, outcomes};
 
 const PODS: usize = 500;
 const CLUSTERS: usize = 40;
@@ -26,14 +27,7 @@ async fn with_one_approval_and_a_record_of_each() {
     for name in &names {
         stage::namespace(api, name).await.unwrap();
     }
-    let leak = async |number: usize| {
-        let pods = api::pods(&names[number % CLUSTERS]);
-        let job = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "gone", "uid": uuid::Uuid::new_v4(), "controller": true});
-        let metadata =
-            json!({"name": format!("pod-{number}"), "finalizers": [TRACKING_FINALIZER], "ownerReferences": [job]});
-        api.create(&pods, stage::pod_template().with(json!({"metadata": metadata}))).await.unwrap();
-        api.delete(&format!("{pods}/pod-{number}"), json!({"gracePeriodSeconds": 0})).await.unwrap();
-    };
+    let leak = async |number: usize| leak_pod(api, &names[number % CLUSTERS], number).await;
     stream::iter(0..PODS).for_each_concurrent(8, leak).await;
     for name in &names {
         let token = server.add_cluster(name).await.unwrap();
@@ -57,7 +51,7 @@ async fn with_one_approval_and_a_record_of_each() {
     assert!(
         api.items("/api/v1/pods").await.unwrap().is_empty() && server.admin.incidents(OPEN).await.unwrap().is_empty()
     );
-    let writes = plane.journal().unwrap().collector_writes();
+    let writes = plane.audit_log().unwrap().collector_writes();
     let count = |verb: &str| writes.iter().filter(|write| write.starts_with(verb)).count();
     assert_eq!((count("patch pods"), count("create events"), writes.len()), (PODS, PODS, 2 * PODS));
     for (action, entries) in [("approval.given", 1), ("target.begun", PODS), ("target.freed", PODS)] {

@@ -167,13 +167,13 @@ async fn hostile_server(version: &'static str) {
         (foreign.pod, removing("remove-finalizer", KEEP), "namespace"),
     ];
     assert_all_refused(&server, api, unallowed).await;
-    assert_eq!(plane.journal().unwrap().collector_writes(), NO_WRITES);
+    assert_eq!(plane.audit_log().unwrap().collector_writes(), NO_WRITES);
 
     plane.start_controllers().unwrap();
     kubelet::succeed(api, &running.pod).await.unwrap();
     for scene in [&running, &unrecorded] {
         scene.until_job_is("Complete").await.unwrap();
-        assert_eq!(plane.journal().unwrap().runs(&scene.namespace), 1);
+        assert_eq!(plane.audit_log().unwrap().runs(&scene.namespace), 1);
     }
 }
 

@@ -40,7 +40,7 @@ async fn findings_keep_their_ids_while_the_server_and_the_collector_restart() {
     let passing = Scene::stalled_kubelet(&api, "passing").await.unwrap();
     let lasting_finding = fleet.found(&lasting, Cause::JobFinalizerLeaked).await;
     fleet.found(&passing, Cause::KubeletTerminationStalled).await;
-    let lists = fleet.plane.journal().unwrap().collector_lists().len();
+    let lists = fleet.plane.audit_log().unwrap().collector_lists().len();
 
     fleet.server.process.end_with(Signal::SIGKILL);
     api.delete(&passing.pod, json!({"gracePeriodSeconds": 0})).await.unwrap();
@@ -56,7 +56,7 @@ async fn findings_keep_their_ids_while_the_server_and_the_collector_restart() {
     })
     .await
     .unwrap();
-    assert_eq!(fleet.plane.journal().unwrap().collector_lists().len(), lists, "the cluster was listed again");
+    assert_eq!(fleet.plane.audit_log().unwrap().collector_lists().len(), lists, "the cluster was listed again");
 
     fleet.collector.process.end_with(Signal::SIGKILL);
     api.delete(&new.pod, json!({"gracePeriodSeconds": 0})).await.unwrap();
@@ -132,7 +132,7 @@ async fn a_broken_watch_resumes_with_no_list_unless_etcd_has_been_restored() {
     fleet.found(&passing, Cause::KubeletTerminationStalled).await;
     fleet.server.until_cluster_is(&cluster, ClusterState::Live).await.unwrap();
     let lists_of_pods = |fleet: &Fleet| {
-        fleet.plane.journal().unwrap().collector_lists().iter().filter(|list| *list == "list pods").count()
+        fleet.plane.audit_log().unwrap().collector_lists().iter().filter(|list| *list == "list pods").count()
     };
     let lists = lists_of_pods(&fleet);
 

@@ -43,7 +43,7 @@ async fn every_remedy(version: &'static str) {
         assert_eq!(outcomes(&fleet.people.until_ended(&case.plan).await), [Outcome::Freed], "{tried:?}");
         case.assert_free(fleet).await;
         let granted = charts::rights(json!({"allow": [case.plan.summary.remedy]})).await;
-        let used = fleet.plane.journal().unwrap().collector_rights(Some(&case.scene.namespace));
+        let used = fleet.plane.audit_log().unwrap().collector_rights(Some(&case.scene.namespace));
         assert!(used.is_subset(&granted), "the chart must grant {used:?} for {} alone", case.plan.summary.remedy);
     }))
     .await;

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 use unstick_core::api::{Outcome, Remediation, RemediationState};
 use unstick_core::cause::Cause;
+use unstick_core::protocol::{Action, WritePermit};
 use unstick_core::remedy::Remedy;
 use unstick_lab::stage::Scene;
-use unstick_lab::wait::until;
+use unstick_lab::wait::{until, until_true};
 use unstick_process::child::Signal;
 
 use crate::support::{
@@ -107,6 +108,36 @@ async fn a_freeze_stops_what_is_queued_or_claimed_in_its_clusters_alone() {
 }
 
 #[tokio::test]
+async fn a_larger_action_keeps_to_its_wave_and_writes_that_ask_together_are_answered_one_by_one() {
+    let mut fleet = FakeFleet::open(&[]).await;
+    let plan = approved(&mut fleet, "pod", 140, json!({"canary": 0, "wave_size": 130})).await;
+    let mut actions = Vec::new();
+    for path in ["actions", "actions?limit=5000", "actions?limit=50"] {
+        actions.push(fleet.collector.ask::<Action>(path, json!({})).await.unwrap());
+    }
+    assert_eq!(Vec::from_iter(actions.iter().map(|action| action.targets.len())), [10, 100, 20]);
+
+    let [first, large, _] = &actions[..] else { unreachable!() };
+    let intent = |action: &Action, place: usize| json!({"action_id": action.id, "target_id": large.targets[place]["id"], "copy": {"place": place}});
+    let ask = async |intents: Vec<Value>| {
+        let permits = fleet.collector.ask::<Vec<WritePermit>>("permits", intents).await;
+        permits.map(|permits| Vec::from_iter(permits.iter().map(|permit| permit.granted)))
+    };
+    assert_refusal(ask(Vec::from_iter((0..11).map(|place| intent(large, place)))).await, 422, "at most 10");
+    let mixed = vec![intent(large, 0), intent(first, 1), intent(large, 2), intent(large, 0)];
+    assert_eq!(ask(mixed).await.unwrap(), [true, false, true, true]);
+    fleet.create("freezes", json!({"clusters": {}, "reason": "stop"})).await;
+    assert_eq!(ask(vec![intent(large, 3), intent(large, 4)]).await.unwrap(), [false, false]);
+
+    let begun = fleet.now(&plan).await.targets.into_iter().filter(|target| target.begun_at.is_some());
+    assert_eq!(
+        Vec::from_iter(begun.map(|target| json!(target.id))),
+        [0, 2].map(|place| large.targets[place]["id"].clone())
+    );
+    assert_eq!(fleet.server.admin.audit(&[("action", "target.begun")]).await.unwrap().len(), 2);
+}
+
+#[tokio::test]
 async fn a_write_in_a_cluster_that_never_returns_gets_its_outcome_at_expiry() {
     let mut fleet = FakeFleet::open(&[("UNSTICK_VERIFY_WITHIN", "1s")]).await;
     let plan = approved(&mut fleet, "pod", 1, json!({"canary": 1})).await;
@@ -162,6 +193,43 @@ async fn a_canary_whose_write_loses_a_race_proves_nothing() {
     let waves = Vec::from_iter(ended.targets.iter().filter_map(|target| target.wave));
     assert!(ended.targets[0].begun_at.is_some(), "{ended:?}");
     assert_eq!((outcomes(&ended), waves), (vec![Outcome::Freed; 3], vec![0, 0, 1]), "{ended:?}");
+}
+
+#[tokio::test]
+async fn no_more_targets_start_while_the_report_of_a_failure_is_on_its_way() {
+    const PODS: usize = 60;
+    let mut fleet = Fleet::start("1.30.3", &[("UNSTICK_WRITE_RATE", "1000")]).await;
+    let gate = Gate::before(&fleet.server.url).await;
+    fleet.collector.process.end_with(Signal::SIGTERM);
+    fleet.collector.start_again(&[("UNSTICK_SERVER_URL", &gate.url)]).unwrap();
+    fleet.plane.stop_controllers();
+    let api = &fleet.plane.api;
+    let findings = Vec::from_iter(fleet.leak("shop", PODS).await.iter().map(|found| found.id));
+    let request =
+        json!({"finding_ids": findings, "remedy": "release-finalizer", "reason": "test", "rollout": {"canary": 0}});
+    let plan: Remediation = fleet.people.requester.post("remediations", &request).await.unwrap();
+    fleet.people.until_dry_run(&plan).await;
+
+    let (first, admission) = (&plan.targets[0].object.name, "/apis/admissionregistration.k8s.io/v1");
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"], "resourceNames": [first]});
+    let policy = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]});
+    for (kind, spec) in [
+        ("validatingadmissionpolicies", policy),
+        ("validatingadmissionpolicybindings", json!({"policyName": "no", "validationActions": ["Deny"]})),
+    ] {
+        api.create(&format!("{admission}/{kind}"), json!({"metadata": {"name": "no"}, "spec": spec})).await.unwrap();
+    }
+    let pod = format!("{}/{first}?dryRun=All", unstick_lab::api::pods("shop"));
+    until_true("the policy is in force", async || Ok(api.patch(&pod, json!({})).await.is_err())).await.unwrap();
+
+    gate.arm(Moment::BeforeFailure);
+    fleet.people.approve(&plan).await;
+    let report = gate.until_held().await;
+    // Time enough to write all the rest.
+    tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+    report.send(()).unwrap();
+    let not_run = outcomes(&fleet.people.until_ended(&plan).await).into_iter().filter(|it| *it == Outcome::NotRun);
+    assert!(not_run.count() >= PODS / 2);
 }
 
 #[tokio::test]

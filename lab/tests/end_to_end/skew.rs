@@ -1,5 +1,8 @@
 //! A real collector and a real server, with a translator between them that makes each look one step newer or older.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use actix_web::dev::ServerHandle;
 use actix_web::web::{self, Bytes, Data};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use serde_json::{Value, json};
@@ -10,7 +13,7 @@ use unstick_lab::process::free_port;
 use unstick_lab::stage::Scene;
 use unstick_process::child::Signal;
 
-use crate::support::{FakeFleet, Fleet, http, outcomes};
+use crate::support::{FakeFleet, Fleet, http, outcomes, until_page_has};
 
 /// Every field that the protocol gives a default, and a remedy can do without.
 const LATER_FIELDS: [&str; 12] = [
@@ -27,7 +30,9 @@ const LATER_FIELDS: [&str; 12] = [
     "advice",
     "known_issues",
 ];
-const LATER_ROUTES: [&str; 3] = ["retention", "dry-runs", "lease"];
+const LATER_ROUTES: [&str; 4] = ["retention", "dry-runs", "lease", "permits"];
+
+static REFUSED_PERMITS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
@@ -60,6 +65,7 @@ async fn pass_on(request: HttpRequest, body: Bytes, onward: Data<(String, Step)>
     if route == "signals" {
         return HttpResponse::Ok().body("event: work\n\nevent: added-later\n\n");
     } else if *step == Step::Older && LATER_ROUTES.contains(&route) {
+        REFUSED_PERMITS.fetch_add((route == "permits").into(), Ordering::Relaxed);
         return HttpResponse::NotFound()
             .json(json!({"type": "about:blank", "title": "", "status": 404, "detail": "no such route"}));
     }
@@ -69,17 +75,43 @@ async fn pass_on(request: HttpRequest, body: Bytes, onward: Data<(String, Step)>
     HttpResponse::build(answer.status().as_u16().try_into().unwrap()).json(translated(&answer.bytes().await.unwrap()))
 }
 
+fn put_translator_before(fleet: &mut Fleet, step: Step) -> ServerHandle {
+    let (onward, port) = (Data::new((fleet.server.url.clone(), step)), free_port());
+    let translator = HttpServer::new(move || App::new().app_data(onward.clone()).default_service(web::to(pass_on)));
+    let translator = translator.workers(1).disable_signals().bind(("127.0.0.1", port)).unwrap().run();
+    let handle = translator.handle();
+    tokio::spawn(translator);
+    fleet.collector.process.end_with(Signal::SIGTERM);
+    fleet.collector.start_again(&[("UNSTICK_SERVER_URL", &format!("http://127.0.0.1:{port}"))]).unwrap();
+    handle
+}
+
+#[tokio::test]
+async fn quick_writes_share_their_requests_for_permission_and_with_an_older_server_each_asks_alone() {
+    const PODS: usize = 40;
+    let mut fleet = Fleet::start("1.30.3", &[("UNSTICK_WRITE_RATE", "1000")]).await;
+    fleet.plane.stop_controllers();
+    let free_all = async |fleet: &Fleet, namespace: &str| {
+        let found = fleet.leak(namespace, PODS).await;
+        let ended = fleet.people.carry_out(Remedy::ReleaseFinalizer, &Vec::from_iter(&found)).await;
+        assert_eq!(outcomes(&ended), [Outcome::Freed; PODS]);
+    };
+    free_all(&fleet, "same").await;
+    until_page_has(&format!("{}/metrics", fleet.server.url), r#"/permits",status="200""#).await;
+
+    let _translator = put_translator_before(&mut fleet, Step::Older);
+    free_all(&fleet, "older").await;
+    assert!(REFUSED_PERMITS.load(Ordering::Relaxed) > 0);
+    let patches = fleet.writes().into_iter().filter(|write| write.starts_with("patch pods")).count();
+    let permissions = fleet.server.admin.audit(&[("action", "target.begun"), ("limit", "1000")]).await.unwrap().len();
+    assert_eq!([patches, permissions], [2 * PODS; 2]);
+}
+
 #[tokio::test]
 async fn the_whole_loop_works_with_either_side_one_step_away() {
     let mut fleet = Fleet::start("1.30.3", &[]).await;
     for (step, namespace) in [(Step::Newer, "newer"), (Step::Older, "older")] {
-        let (onward, port) = (Data::new((fleet.server.url.clone(), step)), free_port());
-        let translator = HttpServer::new(move || App::new().app_data(onward.clone()).default_service(web::to(pass_on)));
-        let translator = translator.workers(1).disable_signals().bind(("127.0.0.1", port)).unwrap().run();
-        let handle = translator.handle();
-        tokio::spawn(translator);
-        fleet.collector.process.end_with(Signal::SIGTERM);
-        fleet.collector.start_again(&[("UNSTICK_SERVER_URL", &format!("http://127.0.0.1:{port}"))]).unwrap();
+        let handle = put_translator_before(&mut fleet, step);
 
         let scene = Scene::stalled_kubelet(&fleet.plane.api, namespace).await.unwrap();
         let found = fleet.found(&scene, Cause::KubeletTerminationStalled).await;

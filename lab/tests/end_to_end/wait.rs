@@ -61,6 +61,7 @@ async fn it_ends_when_the_object_is_done_or_certainly_stuck_and_waits_through_th
         let invalid = kubelet::status("Pending", json!({"waiting": {"reason": "InvalidImageName"}}));
         kubelet::report(api, &scene.pod, invalid).await.unwrap();
         wait("job/work -n typo").await.ends(1, "InvalidImageName").await;
+        wait("job/work").await.ends(2, "Job default/work does not exist").await;
         wait("job/wrok -n typo").await.ends(2, "does not exist").await;
         wait("job/wrok -n typo --for=delete").await.ends(0, "does not exist").await;
         wait("jbo/work -n typo").await.ends(2, "no kind jbo").await;

@@ -13,14 +13,14 @@ use unstick_core::api::{ClusterSelector, ObjectSelector, Role};
 use uuid::Uuid;
 
 use super::domain::{Caller, Collector, Person};
-use crate::database::groups::{Groups, Outcomes};
+use crate::database::groups::Groups;
 use crate::error::{Error, Result};
 use crate::scope::domain::Scope;
 use crate::secret::hash;
 use crate::settings::Access;
 
 /// No token is remembered, so a revocation holds from the next request on.
-static LOOK_UPS: Groups<Vec<u8>, Bearer> = Groups::new(4, 200);
+static LOOK_UPS: Groups<Vec<u8>, Bearer> = Groups::new(10, 200);
 
 #[derive(Clone)]
 struct Bearer {
@@ -41,10 +41,8 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
     }
     let (hash, shared, has_sign_on) = (Arc::new(hash(token.trim())), pool.clone(), access.sign_on.is_some());
     let look_up = async move |hashes: &[Arc<Vec<u8>>]| look_up(&shared, has_sign_on, hashes).await;
-    let bearer = match LOOK_UPS.join(hash.clone(), look_up.clone()).await {
-        Some(bearer) => bearer?,
-        None => look_up(&[hash]).await?.pop().flatten().expect("no token is passed over")?,
-    };
+    let bearer = LOOK_UPS.join(hash, look_up).await?;
+
     let (id, name, credential) = (bearer.id, bearer.name, bearer.credential);
     match (bearer.refusal, bearer.role.zip(bearer.clusters)) {
         (Some(why), _) => Err(Error::unauthenticated(why)),
@@ -57,7 +55,7 @@ pub async fn identify(pool: &PgPool, access: &Access, token: &str) -> Result<Cal
     }
 }
 
-async fn look_up(pool: &PgPool, has_sign_on: bool, hashes: &[Arc<Vec<u8>>]) -> Result<Outcomes<Bearer>> {
+async fn look_up(pool: &PgPool, has_sign_on: bool, hashes: &[Arc<Vec<u8>>]) -> Result<Vec<Result<Bearer>>> {
     // With a bare $1, or a bare $2 before EXISTS, Postgres would plan this afresh every time.
     let found = sqlx::query_as!(
         Bearer,
@@ -82,6 +80,6 @@ async fn look_up(pool: &PgPool, has_sign_on: bool, hashes: &[Arc<Vec<u8>>]) -> R
     .await?;
     let own = |hash: &Arc<Vec<u8>>| found.iter().find(|bearer| bearer.sha256 == **hash).cloned();
     Ok(Vec::from_iter(
-        hashes.iter().map(|hash| Some(own(hash).ok_or_else(|| Error::unauthenticated("the token is not known")))),
+        hashes.iter().map(|hash| own(hash).ok_or_else(|| Error::unauthenticated("the token is not known"))),
     ))
 }

@@ -4,11 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use sqlx::{Executor, PgPool};
 
-pub(super) const DISK_FULL: &str = "53100";
+const DISK_FULL: &str = "53100";
 const WRITE_A_MEGABYTE: &str =
     "CREATE UNLOGGED TABLE disk_probe AS SELECT repeat('x', 1000) FROM generate_series(1, 1000)";
 
 static WAS_FULL: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn is_cause_of(error: &sqlx::Error) -> bool {
+    error.as_database_error().and_then(|cause| cause.code()).is_some_and(|code| code == DISK_FULL)
+}
 
 pub(super) fn note_full() {
     WAS_FULL.store(true, Ordering::Relaxed);
@@ -23,11 +27,7 @@ pub async fn is_full(pool: &PgPool) -> sqlx::Result<bool> {
     let written = transaction.execute(WRITE_A_MEGABYTE).await;
     transaction.rollback().await?;
     match written {
-        Err(error)
-            if error.as_database_error().is_some_and(|cause| cause.code().is_some_and(|code| code == DISK_FULL)) =>
-        {
-            Ok(true)
-        }
+        Err(error) if is_cause_of(&error) => Ok(true),
         written => written.map(|_| WAS_FULL.store(false, Ordering::Relaxed)).map(|()| false),
     }
 }

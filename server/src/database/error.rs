@@ -18,7 +18,7 @@ impl From<sqlx::Error> for Error {
         if matches!(&*code, "22021" | "22P05") {
             return Self::invalid("text must not hold the character U+0000");
         }
-        if code == disk::DISK_FULL {
+        if disk::is_cause_of(&error) {
             tracing::error!("database: {error}");
             disk::note_full();
             return Self::new(ErrorKind::Unavailable, "the database's disk is full; make room, and try again");

@@ -74,7 +74,7 @@ pub async fn get_destination(_: Admin, pool: Data<Pool>, id: Path<Uuid>) -> Resu
 
 /// Change what a destination gets (admin)
 ///
-/// Its alerts end, and those that the new route takes fire again.
+/// Its alerts end, and those that the new route takes fire again. In PagerDuty, only those that no longer fit end.
 #[utoipa::path(tag = "delivery", request_body = Route, responses((status = OK, description = "The destination.", body = Destination)))]
 #[put("/destinations/{id}/route")]
 pub async fn set_destination_route(
@@ -91,7 +91,7 @@ pub async fn set_destination_route(
 
 /// Change whose objects a destination is told of, and how its alerts are grouped (admin)
 ///
-/// Its alerts end, and those that now match fire again.
+/// Its alerts end, and those that now match fire again. In PagerDuty, only those that no longer fit end.
 #[utoipa::path(tag = "delivery", request_body = Match, responses((status = OK, description = "The destination.", body = Destination)))]
 #[put("/destinations/{id}/match")]
 pub async fn set_destination_match(

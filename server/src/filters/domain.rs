@@ -10,6 +10,7 @@ use unstick_core::time::parse_time;
 use unstick_core::version::Version;
 
 use crate::error::{Error, Result};
+use crate::input::with_plus_signs;
 use crate::scope::domain::Scope;
 
 /// The fields of [`TypedFilters`] that name something.
@@ -77,8 +78,7 @@ pub fn between_commas(parameter: &str, text: &str) -> Result<BTreeSet<String>> {
 
 /// `1.22` for `v1.22`, and `1.22.4` for `v1.22.4+k3s1`. What is no version stays as it is, and matches nothing.
 pub fn version_name(text: String) -> String {
-    // The plus sign, left unescaped in a URL, arrives as a space.
-    let patch = text.replace(' ', "+").parse::<Version>().map(|patch| patch.to_string());
+    let patch = with_plus_signs(&text).parse::<Version>().map(|patch| patch.to_string());
     patch.or_else(|_| format!("{text}.0").parse::<Version>().map(|first| first.minor_name())).unwrap_or(text)
 }
 
@@ -87,8 +87,7 @@ pub fn time_filter(name: &str, text: &Option<String>) -> Result<Option<DateTime<
 }
 
 pub fn time_parameter(name: &str, text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
-    // The plus sign of an offset, left unescaped in a URL, arrives as a space.
-    parse_time(&text.replace(' ', "+"), now).ok_or_else(|| {
+    parse_time(&with_plus_signs(text), now).ok_or_else(|| {
         Error::malformed(format!(
             "query parameter {name}: {text:?} is not a time; try {name}=2025-03-01T00:00:00Z, {name}=2025-03-01 or {name}=30d"
         ))

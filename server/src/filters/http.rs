@@ -17,6 +17,7 @@ use crate::access::domain::Person;
 use crate::database::Pool;
 use crate::error::{Error, Result};
 use crate::http::parameters::query;
+use crate::input::with_plus_signs;
 use crate::links::API;
 
 pub async fn check(
@@ -42,8 +43,7 @@ pub async fn check(
         return Err(Error::malformed(unknown.join("; ")).of_type(UNKNOWN_FILTER_VALUE).into());
     }
     let mut warnings = [unknown, doubts].concat();
-    // The plus sign of `+k3s1`, left unescaped in a URL, arrives as a space.
-    warnings.extend(typed.version.and_then(|version| catalogue_warning(&catalogue, &version.replace(' ', "+"))));
+    warnings.extend(typed.version.and_then(|version| catalogue_warning(&catalogue, &with_plus_signs(&version))));
     request.extensions_mut().insert(shared);
     Ok(warnings::add(next.call(request).await?.map_into_boxed_body(), warnings).await?)
 }

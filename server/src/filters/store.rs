@@ -53,6 +53,11 @@ pub async fn warnings_for(database: &mut PgConnection, scope: &Scope, filter: &F
     Ok([Vec::from_iter(cause), known.unknown(&shared, true).await?, known.doubts(&shared, true).await?].concat())
 }
 
+fn not_watched(clusters: String) -> Option<String> {
+    (!clusters.is_empty())
+        .then(|| format!("no collector is watching {clusters}, so what is stuck there now is not known"))
+}
+
 struct Known<'a> {
     database: &'a mut PgConnection,
     scope: &'a Scope,
@@ -190,9 +195,15 @@ impl Known<'_> {
             let unwatched =
                 selected.iter().filter(|(.., state)| state != "live" && (state != "retired" || is_all_retired));
             let unwatched = some(unwatched.map(|(_, name, state)| format!("{name} ({state})")), 3);
-            if is_about_findings && !unwatched.is_empty() {
-                doubts.push(format!("no collector is watching {unwatched}, so what is stuck there now is not known"));
-            }
+            doubts.extend(not_watched(unwatched).filter(|_| is_about_findings));
+        } else if is_about_findings {
+            let unwatched = sqlx::query_scalar!(
+                r#"SELECT name || ' (' || state_of(c) || ')' AS "cluster!" FROM clusters c
+                   WHERE state_of(c) NOT IN ('live', 'retired') AND NOT simulated
+                     AND ($1::uuid[] IS NULL OR id = ANY ($1)) ORDER BY name"#,
+                ids.as_deref()
+            );
+            doubts.extend(not_watched(some(unwatched.fetch_all(&mut *self.database).await?, 3)));
         }
         if is_about_findings {
             let truncated = sqlx::query_scalar!(

@@ -1,6 +1,6 @@
 //! [`selection`] finds targets and [`plans`] stores them. [`decisions`] approves or withdraws a plan, [`claims`] hands
-//! its targets to collectors, [`writes`] gives permission for each write and takes its result, and [`progress`] records
-//! how they end. [`transitions`] is the one place that changes a plan's state.
+//! its targets to collectors, [`writes`] gives permission for each write, [`results`] takes what came of it, and
+//! [`progress`] records how they end. [`transitions`] is the one place that changes a plan's state.
 
 pub mod claims;
 pub mod decisions;

@@ -130,7 +130,9 @@ impl Scope {
         self.check(database, field, selector).await?;
         let asked = selector.clone();
         self.confine(selector);
-        hold_names(database, selector).await?;
+        if selector.names != asked.names {
+            hold_names(database, selector).await?;
+        }
         let mut clusters = ClusterRef::selected_by(database, &asked).await?;
         clusters.retain(|cluster| self.has(cluster.id));
         if clusters.iter().any(|cluster| !cluster.is_in(selector)) {

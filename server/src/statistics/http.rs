@@ -15,6 +15,7 @@ use crate::database::Pool;
 use crate::error::{Error, Result};
 use crate::filters::domain::SharedFilters;
 use crate::http::parameters::Filters;
+use crate::input::with_plus_signs;
 use crate::paging::Paging;
 use crate::statistics::store::{regressions, stats};
 
@@ -109,8 +110,7 @@ pub async fn get_gate(
     Filters(GateFilters { to, since, until, simulated, .. }): Filters<GateFilters>,
     SharedFilters { clusters, .. }: SharedFilters,
 ) -> Result<Json<Gate>> {
-    // The plus sign of `+k3s1`, left unescaped in a URL, arrives as a space.
-    let release = to.replace(' ', "+").parse().map_err(|why| Error::malformed(format!("query parameter to: {why}")))?;
+    let release = with_plus_signs(&to).parse().map_err(|why| Error::malformed(format!("query parameter to: {why}")))?;
     let question = Question { since, until, clusters, simulated };
     regressions::gate(&pool, catalogue.into_inner(), &caller.scope, question, release).await.map(Json)
 }

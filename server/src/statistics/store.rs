@@ -1,9 +1,7 @@
 mod cache;
-pub mod gauges;
 pub mod history;
 pub mod packing;
 mod parts;
-pub mod prune;
 mod reading;
 pub mod regressions;
 pub mod stats;

@@ -92,10 +92,10 @@ impl Lists {
 
         let mut budgets = self.budgets(reader, &interest).await;
         let healthy_pods = self.pods(reader, &interest, !budgets.is_empty()).await?;
-        let on_closed_nodes =
-            || healthy_pods.iter().filter(|pod| interest.closed_nodes.contains_key(&pod.spec.node_name));
-        budgets.retain(|budget| on_closed_nodes().any(|pod| budget.selects(pod)));
-        let protected = on_closed_nodes().filter(|pod| budgets.iter().any(|budget| budget.selects(pod)));
+        let on_unschedulable_nodes =
+            || healthy_pods.iter().filter(|pod| interest.unschedulable_nodes.contains_key(&pod.spec.node_name));
+        budgets.retain(|budget| on_unschedulable_nodes().any(|pod| budget.selects(pod)));
+        let protected = on_unschedulable_nodes().filter(|pod| budgets.iter().any(|budget| budget.selects(pod)));
         let workloads = protected.filter_map(|pod| pod.metadata.deployment()).chain(interest.workloads.clone());
         let mut named: BTreeSet<[String; 3]> = workloads.map(|it| [it.kind, it.namespace, it.name]).collect();
         let unconvertible = self.listed.unlisted.values().filter(|(_, why)| *why == Unlisted::ConversionFailed);
@@ -169,7 +169,7 @@ impl Lists {
 
     async fn budgets(&mut self, reader: &Reader, interest: &Interest) -> Vec<Resource> {
         let mut budgets = Vec::new();
-        for namespace in self.namespaces.clone().iter().filter(|_| !interest.closed_nodes.is_empty()) {
+        for namespace in self.namespaces.clone().iter().filter(|_| !interest.unschedulable_nodes.is_empty()) {
             budgets.extend(self.read_all(reader, BUDGET, namespace, |_| true).await);
         }
         budgets
@@ -189,7 +189,7 @@ impl Lists {
 
     async fn pods(&self, reader: &Reader, interest: &Interest, has_budgets: bool) -> Result<Vec<Pod>, Error> {
         let mut lists = Vec::new();
-        for (node, _) in interest.closed_nodes.iter().filter(|(_, is_deleting)| has_budgets || **is_deleting) {
+        for (node, _) in interest.unschedulable_nodes.iter().filter(|(_, is_deleting)| has_budgets || **is_deleting) {
             // Only the API server's cache has an index by Node. Storage would read every Pod.
             let options = ListParams::default().fields(&format!("spec.nodeName={node}")).match_any();
             lists.extend(self.namespaces.iter().map(|namespace| (namespace, options.clone())));

@@ -84,7 +84,8 @@ pub struct Receiver {
 pub struct Route {
     /// A report goes only where every cluster of it is selected.
     pub clusters: ClusterSelector,
-    /// Empty for all of them, or for Alertmanager and PagerDuty, `incident` and `stale-cluster`.
+    /// Empty for all of them, or for Alertmanager and PagerDuty, `incident` and `stale-cluster`. With a `match` on
+    /// teams, namespaces or causes, `stale-cluster` must be named.
     pub topics: BTreeSet<Topic>,
     /// Of incidents.
     pub min_severity: Severity,

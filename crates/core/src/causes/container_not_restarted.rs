@@ -5,7 +5,7 @@
 
 use super::pod_crash_looping::LOOP_RESTARTS;
 use super::prelude::*;
-use super::shared::node;
+use super::shared::{backoff, node};
 use crate::time::shifted;
 use crate::view::{Container, Phase};
 
@@ -23,8 +23,6 @@ pub(super) const CAUSE: Definition = Definition {
     ..Definition::ANY_OBJECT
 };
 
-const LONGEST_BACKOFF_SECONDS: i64 = 300;
-
 fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
     (pod.has_spec() && !node::is_not_ready(case, pod)).then_some(())?;
     let ending = |container: &'a Container| pod.status_of(container)?.state.terminated.as_ref();
@@ -37,7 +35,7 @@ fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
     let down = containers.filter(|container| !is_done(container)).filter_map(|it| Some((it, ending(it)?.finished_at?)));
     let (container, at) = down.min_by_key(|(_, at)| *at)?;
     let restarts = pod.status_of(container)?.restart_count.unwrap_or(0);
-    let since = shifted(at, (10 << restarts.clamp(0, 5)).min(LONGEST_BACKOFF_SECONDS));
+    let since = shifted(at, backoff::of_container_seconds(restarts));
     let mut problem = Problem::new(AnyObject::Pod(pod), Cause::ContainerNotRestarted, Confidence::Likely, since);
     // Until then it is one more turn of a crash loop.
     (restarts < LOOP_RESTARTS || problem.is_due(case)).then_some(())?;

@@ -45,6 +45,7 @@ fn rule<'a>(case: Case<'a>, object: AnyObject<'a>) -> Option<Assessment<'a>> {
                 _ if !is_dead || case.context.listed.covers(&api.kind) => return None,
                 // The operator that converts them is gone, and their finalizers may be what holds them.
                 Some(_) => (&api.kind, Confidence::Possible),
+                None if !conversion::is_surely_dead(case, definition) => (&api.kind, Confidence::Possible),
                 None => (&api.kind, Confidence::Likely),
             }
         }

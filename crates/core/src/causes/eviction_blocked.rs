@@ -38,7 +38,7 @@ fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
     let node = case
         .context
         .node(&pod.spec.node_name)
-        .filter(|node| node.is_closed() && !node.metadata.annotations.has_drain_deadline)?;
+        .filter(|node| node.is_unschedulable() && !node.metadata.annotations.has_drain_deadline)?;
     let (protection, sign) = (drain::protection(case, pod, node)?, drain::sign(case, node)?);
     let budgets = match &protection {
         Protection::DoNotDisrupt if pod.is_batch() => return None,
@@ -49,8 +49,8 @@ fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
     let tightened =
         budgets.iter().filter_map(|(budget, _)| budget.condition("DisruptionAllowed")?.last_transition_time).max();
     let cordoned = || case.context.events.news(&node.metadata.name).find(|(reason, _)| *reason == "NodeNotSchedulable");
-    let closed = node.closed_at().or(case.index.noticed_at(&node.metadata.uid)).or_else(|| Some(cordoned()?.1));
-    let Some(since) = closed.max(tightened).max(pod.metadata.creation_timestamp) else {
+    let cordoned_at = node.closed_at().or(case.index.noticed_at(&node.metadata.uid)).or_else(|| Some(cordoned()?.1));
+    let Some(since) = cordoned_at.max(tightened).max(pod.metadata.creation_timestamp) else {
         return Some(Assessment::NO_TIMESTAMP);
     };
     let mut problem = Problem::new(AnyObject::Pod(pod), Cause::EvictionBlocked, Confidence::Likely, since);
@@ -70,7 +70,7 @@ fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
             problem.saw(pod.node(), Fact::OnlyProtectedPodsLeft);
         }
     }
-    if closed.is_none() {
+    if cordoned_at.is_none() {
         problem.saw(pod.node(), Fact::NoRecordOfWhen);
     }
     for (resource, Budget { allowed, healthy, wanted, .. }) in budgets {

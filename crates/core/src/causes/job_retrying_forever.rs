@@ -5,6 +5,7 @@
 //! that were disrupted do not count, and a Pod that has outlasted the failed ones puts the finding off.
 
 use super::prelude::*;
+use super::shared::backoff::LONGEST_OF_JOB_SECONDS;
 use crate::time::{Time, after, shifted};
 use crate::view::{Condition, Phase};
 
@@ -32,7 +33,6 @@ pub(super) const CAUSE: Definition = Definition {
 };
 
 const LEAST_ROUNDS: i64 = 4;
-const LONGEST_BACKOFF_SECONDS: i64 = 600;
 /// A Job that will give up within this many of the longest backoffs is only retrying.
 const NEAR_END_ROUNDS: i64 = 6;
 /// A Pod that has run for this long, and for twice as long as any that failed, is taken to be the one that works.
@@ -58,7 +58,7 @@ fn rule<'a>(case: Case<'a>, job: &'a Job) -> Option<Assessment<'a>> {
         Some(limit) => limit.saturating_sub(count / width),
         None => job.spec.backoff_limit.unwrap_or(6).saturating_sub(counted) / width,
     };
-    let soon = shifted(case.now, NEAR_END_ROUNDS * LONGEST_BACKOFF_SECONDS);
+    let soon = shifted(case.now, NEAR_END_ROUNDS * LONGEST_OF_JOB_SECONDS);
     let ends_soon =
         (rounds_left <= NEAR_END_ROUNDS && !is_uncounted) || job.deadline().is_some_and(|deadline| deadline <= soon);
     (count / width >= LEAST_ROUNDS && !ends_soon).then_some(())?;
@@ -80,7 +80,7 @@ fn rule<'a>(case: Case<'a>, job: &'a Job) -> Option<Assessment<'a>> {
         Some([hopeful, _]) => hopeful,
         // After that, it is the controller that has stopped.
         None => after(
-            shifted(last.last_progress()?, LONGEST_BACKOFF_SECONDS),
+            shifted(last.last_progress()?, LONGEST_OF_JOB_SECONDS),
             case.threshold(&Cause::JobControllerStalled, &job.metadata),
         ),
     };

@@ -7,7 +7,7 @@
 use chrono::TimeDelta;
 
 use super::prelude::*;
-use super::shared::node;
+use super::shared::{backoff, node};
 use crate::kubectl::shell_word;
 use crate::reason::Reason;
 use crate::time::{Time, shifted};
@@ -35,7 +35,6 @@ pub(super) const CAUSE: Definition = Definition {
 pub(super) const LOOP_RESTARTS: i64 = 3;
 /// The kubelet forgets a container's crashes once it has run for this long.
 const RECOVERED_AFTER: TimeDelta = TimeDelta::minutes(10);
-const LONGEST_BACKOFF_SECONDS: i64 = 300;
 /// A Job that will give up within this many of the longest backoffs is only retrying.
 const NEAR_END_RESTARTS: i64 = 6;
 
@@ -56,8 +55,7 @@ fn crash_loop<'a>(case: Case<'a>, pod: &'a Pod, status: &'a ContainerStatus) -> 
         return None;
     }
     // Restarts are not progress, so the clock runs from about when the loop began.
-    let backoffs: i64 =
-        (0..restarts.min(100_000)).map(|restart| (10 << restart.min(5)).min(LONGEST_BACKOFF_SECONDS)).sum();
+    let backoffs: i64 = (0..restarts.min(100_000)).map(backoff::of_container_seconds).sum();
     let since = pod.status.start_time.map_or(crashed_at, |start| start.max(shifted(crashed_at, -backoffs)));
     // A Pod that runs for months gathers restarts from long ago. While it is ready, they show no loop.
     let is_recovering = pod.is_ready() && pod.status.start_time.is_some_and(|start| start < shifted(since, -backoffs));
@@ -96,7 +94,7 @@ fn crash_loop<'a>(case: Case<'a>, pod: &'a Pod, status: &'a ContainerStatus) -> 
 }
 
 fn ends_soon(case: Case<'_>, pod: &Pod) -> bool {
-    let soon: Time = shifted(case.now, NEAR_END_RESTARTS * LONGEST_BACKOFF_SECONDS);
+    let soon: Time = shifted(case.now, NEAR_END_RESTARTS * backoff::LONGEST_OF_CONTAINER_SECONDS);
     let own_deadline =
         pod.status.start_time.zip(pod.spec.active_deadline_seconds).map(|(start, seconds)| shifted(start, seconds));
     let job = case.family.job();

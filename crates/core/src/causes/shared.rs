@@ -1,5 +1,6 @@
 //! What the rules of several causes have in common.
 
+pub(super) mod backoff;
 pub(super) mod content;
 pub(crate) mod controller;
 pub(super) mod conversion;

@@ -33,6 +33,7 @@ pub fn delete(cluster: &Cluster<'_>, object: &ObjectRef) -> Option<Forecast> {
     let mut drafts = Drafts::default();
     let (mut admission, mut controllers) = (Admission::new(cluster, &mut drafts), Controllers::of(cluster));
     admission.probes_every_delete = true;
+    drafts.needs(cluster, &["Pod"], "What Pods hold up");
     let lost = services::lost(&deletion, &controllers.workloads);
     let (goes, is_lost) = (|object: &ObjectRef| deletion.takes(object), |it: &ServiceRef| lost.contains(it));
     for item in &deletion.doomed {

@@ -56,7 +56,8 @@ pub(super) fn of_node<'a>(
     drafts.needs(cluster, &[BUDGET], "Disruption budgets");
     drafts.needs(cluster, &["Node"], "Whether the Node is ready");
     drafts.needs(cluster, &["Pod"], "What runs on the Node");
-    let has_room = cluster.context.nodes().any(|it| it.metadata.name != node && it.is_ready() && !it.is_closed());
+    let has_room =
+        cluster.context.nodes().any(|it| it.metadata.name != node && it.is_ready() && !it.is_unschedulable());
     // A file may hold the one Node alone.
     let has_room = has_room || cluster.context.listed.began.is_none();
     // By budget, the healthy Pods that have gone and will not come back.

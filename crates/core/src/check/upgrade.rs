@@ -70,7 +70,7 @@ pub fn upgrade(cluster: &Cluster<'_>, catalogue: &Catalogue, from: &str, to: &st
     }
     let left = before.into_iter().filter(|(id, (_, feature))| !after.contains_key(id) && applies(feature));
     defects.left.extend(left.map(|(_, (issue, _))| issue));
-    if new < old {
+    if new.minor < old.minor {
         drafts.notes.push(format!("{to} is older than {from}, and Kubernetes supports no downgrade of a minor."));
     } else if new.minor > old.minor + 1 {
         drafts.not_judged.insert("The minors in between, which a control plane cannot skip; check each".to_owned());
@@ -79,6 +79,7 @@ pub fn upgrade(cluster: &Cluster<'_>, catalogue: &Catalogue, from: &str, to: &st
     drafts.not_judged.insert("Removed APIs, and any defect that is not in the catalogue".to_owned());
 
     let (mut admission, mut controllers) = (Admission::new(cluster, &mut drafts), Controllers::of(cluster));
+    drafts.needs(cluster, &["Pod"], "What runs on the Node");
     let mut by_node = cluster.pods_by_node();
     by_node.remove("");
     for (node, pods) in &by_node {

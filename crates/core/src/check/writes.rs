@@ -10,6 +10,7 @@ use super::draft::{Draft, Drafts, some};
 use crate::admission::{Suspect, names, receivers};
 use crate::api_failure::Blocker;
 use crate::cause::{Cause, Confidence};
+use crate::context::Coverage;
 use crate::diagnosis::advice::exception::{Exempt, FIRST_MINOR};
 use crate::finding::{Evidence, ObjectRef};
 use crate::lookup::{AnyProbe, FreeingWrite, ProbeResult};
@@ -195,6 +196,14 @@ impl<'c, 'a> Admission<'c, 'a> {
         drafts.needs(cluster, &kinds.each_ref().map(String::as_str), "Webhooks and admission policies");
         if cluster.context.gates.webhooks().any(|(.., it)| it.fails_closed() && it.client_config.service.is_some()) {
             drafts.needs(cluster, &["EndpointSlice"], "Whether anything answers for a webhook");
+        }
+        // A file with either sort is taken to be whole, although it may have been saved with only that one.
+        let is_in_file = cluster.context.coverage(Kind::ValidatingAdmissionPolicy) == Coverage::Dump;
+        for (sort, has_none) in [
+            ("Webhooks", cluster.context.gates.webhooks().next().is_none()),
+            ("Admission policies", cluster.context.gates.policies().next().is_none()),
+        ] {
+            drafts.not_judged.extend((is_in_file && has_none).then(|| format!("{sort}: the files hold none")));
         }
         if cluster.context.gates.mutating_policies().is_none() {
             drafts.not_judged.insert("MutatingAdmissionPolicies, which could not be listed".to_owned());

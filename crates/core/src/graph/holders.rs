@@ -112,5 +112,5 @@ fn on_node<'a>(case: Case<'a>, name: &'a str) -> impl Iterator<Item = AnyObject<
 
 pub(super) fn holds_up_drain<'a>(case: Case<'a>, pod: &'a Pod, node: &Node) -> bool {
     let is_leaving = pod.metadata.is_deleting() && pod.is_drained() && !pod.is_finished();
-    node.is_closed() && (is_leaving || drain::protection(case, pod, node).is_some())
+    node.is_unschedulable() && (is_leaving || drain::protection(case, pod, node).is_some())
 }

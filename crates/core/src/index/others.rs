@@ -69,7 +69,7 @@ impl Index {
         !self.others.attachments.is_empty()
     }
 
-    /// As of the last inventory, and only for a Node that was closed by then.
+    /// As of the last inventory, and only for a Node that was unschedulable by then.
     pub(crate) fn pods_on<'a>(&'a self, node: &str) -> impl Iterator<Item = &'a Pod> + use<'a> {
         self.others.pods_by_node.get(node).into_iter().flatten().filter_map(|uid| self.pod(uid))
     }
@@ -182,8 +182,10 @@ impl Index {
         let webhooks = self.context.gates.webhooks().filter(|(.., webhook)| webhook.fails_closed());
         let services = webhooks.filter_map(|(.., webhook)| webhook.client_config.service.as_ref());
         interest.webhook_services.extend(services.map(|it| (it.namespace.clone(), it.name.clone())));
-        let closed = self.context.nodes().filter(|node| node.is_closed());
-        interest.closed_nodes.extend(closed.map(|node| (node.metadata.name.clone(), node.metadata.is_deleting())));
+        let unschedulable = self.context.nodes().filter(|node| node.is_unschedulable());
+        interest
+            .unschedulable_nodes
+            .extend(unschedulable.map(|node| (node.metadata.name.clone(), node.metadata.is_deleting())));
         for event in self.context.events.all_warnings("FailedCreate") {
             let (involved, namespace) = (&event.involved_object, event.metadata.namespace.clone());
             let (kind, name, uid) = (involved.kind.clone(), involved.name.clone(), involved.uid.clone());
@@ -215,7 +217,7 @@ impl Index {
         for member in self.members() {
             orphans.extend(self.context.listed.is_orphan(member.metadata()).then(|| member.uid().to_owned()));
             if let AnyObject::Pod(pod) = member
-                && interest.closed_nodes.contains_key(&pod.spec.node_name)
+                && interest.unschedulable_nodes.contains_key(&pod.spec.node_name)
             {
                 pods_by_node.entry(pod.spec.node_name.clone()).or_default().push(member.uid().to_owned());
             }
@@ -271,8 +273,8 @@ impl Index {
         let now = if is_first { shifted(began, -BEFORE_START_SECONDS) } else { began };
         let released =
             self.others().filter(|it| matches!(&it.detail, Detail::Volume(volume) if volume.awaits_deletion()));
-        let closed = self.context.nodes().filter(|node| node.is_closed()).map(|node| &node.metadata.uid);
-        let uids = released.map(|volume| &volume.metadata.uid).chain(closed).chain(&self.others.orphans);
+        let unschedulable = self.context.nodes().filter(|node| node.is_unschedulable()).map(|node| &node.metadata.uid);
+        let uids = released.map(|volume| &volume.metadata.uid).chain(unschedulable).chain(&self.others.orphans);
         self.others.noticed = uids.map(|uid| (uid.clone(), self.noticed_at(uid).unwrap_or(now))).collect();
     }
 }

@@ -14,6 +14,10 @@ use crate::retention::{Due, Retention, Summary};
 /// The most objects in one retention report.
 pub const MAX_DUE_OBJECTS: usize = 10_000;
 
+/// The targets of an action, unless the collector asks for another number. Also the most that one request may report
+/// on, or ask permission for.
+pub const TARGETS_AT_A_TIME: usize = 10;
+
 /// Targets that a collector has claimed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Action {

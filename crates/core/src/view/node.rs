@@ -62,7 +62,7 @@ pub struct NodeInfo {
 
 impl Node {
     /// It takes no new Pods, which is how every drain begins.
-    pub(crate) fn is_closed(&self) -> bool {
+    pub(crate) fn is_unschedulable(&self) -> bool {
         self.spec.unschedulable || self.metadata.is_deleting() || self.drain_taint().is_some()
     }
 

@@ -18,9 +18,11 @@ labels:
 {{/* Kubernetes expands $(NAME) in a value, and reads $$ as $. */}}
 {{- define "unstick.env" -}}
 {{- range $name, $value := . }}
-{{- if ne (toString $value) "" }}
+{{- /* Helm reads a number as a float, and would print a million as 1e+06. */}}
+{{- $text := ternary (toJson $value) (toString $value) (kindIs "float64" $value) }}
+{{- if ne $text "" }}
 - name: {{ $name }}
-  value: {{ toString $value | replace "$" "$$" | quote }}
+  value: {{ $text | replace "$" "$$" | quote }}
 {{- end }}
 {{- end }}
 {{- end }}

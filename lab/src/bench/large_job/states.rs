@@ -8,11 +8,11 @@ use unstick_core::time::Time;
 use unstick_core::view::TRACKING_FINALIZER;
 use uuid::Uuid;
 
+use crate::bench::specimen::PODS_PER_NODE;
 use crate::json::Edit;
 
 const CREATED: &str = "2025-01-01T00:00:00Z";
 const ENDED: &str = "2025-01-01T06:00:00Z";
-const PODS_PER_NODE: usize = 30;
 
 pub fn now() -> Time {
     "2025-03-01T12:00:00Z".parse().expect("it is a time")

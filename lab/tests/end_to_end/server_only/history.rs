@@ -2,14 +2,17 @@
 
 use std::io::Read;
 
+use chrono::{TimeDelta, Utc};
 use flate2::read::GzDecoder;
+use reqwest::Method;
 use serde_json::{Value, json};
 use unstick_core::api::{AuditEntry, RemediationSummary};
 use unstick_lab::process::Scratch;
-use unstick_lab::wait::until_true;
+use unstick_lab::wait::{until, until_true};
 use unstick_process::child::Signal;
+use uuid::Uuid;
 
-use crate::support::{FakeFleet, database, run_sql};
+use crate::support::{FakeFleet, cleared, database, run_sql};
 
 const A_YEAR_PASSES: &str = "
     UPDATE remediations SET requested_at = requested_at - interval '1 year';
@@ -17,6 +20,8 @@ const A_YEAR_PASSES: &str = "
     UPDATE tokens SET revoked_at = revoked_at - interval '1 year';
     UPDATE findings SET opened_at = opened_at - interval '1 year', resolved_at = resolved_at - interval '1 year';
     UPDATE exposure SET start = start - interval '1 year';
+    INSERT INTO retention_counts SELECT id, 'gone', 1, 0, 0, 0, now() - interval '1 year' FROM clusters;
+    INSERT INTO retention_counts SELECT id, 'busy', 1, 0, 0, 0 FROM clusters;
     ALTER TABLE audit DISABLE TRIGGER USER;
     UPDATE audit SET at = at - interval '1 year';
     ALTER TABLE audit ENABLE ALWAYS TRIGGER audit_is_append_only";
@@ -26,6 +31,7 @@ async fn sizes(fleet: &FakeFleet) -> Value {
         'plans', (SELECT count(*) FROM remediations), 'copies', (SELECT count(*) FROM copies),
         'freezes', (SELECT count(*) FROM freezes), 'revoked', (SELECT count(revoked_at) FROM tokens),
         'tallied', (SELECT sum(open + freed) FROM tallies), 'days', (SELECT count(*) FROM exposure WHERE span = 'day'),
+        'namespaces', (SELECT count(*) FROM retention_counts),
         'old entries', (SELECT count(*) FROM audit WHERE at < now() - interval '1 day'))";
     sqlx::query_scalar(sizes).fetch_one(&mut database(&fleet.server).await).await.unwrap()
 }
@@ -56,7 +62,7 @@ async fn by_default_all_stays_and_with_the_settings_only_what_is_still_needed() 
     )
     .await;
     // The server would take a recent entry that changes for a lost commit.
-    let (mut connection, now) = (database(&fleet.server).await, chrono::Utc::now());
+    let (mut connection, now) = (database(&fleet.server).await, Utc::now());
     let has_looked = async || {
         Ok(sqlx::query_scalar("SELECT looked_at > $1 + interval '1 second' FROM home")
             .bind(now)
@@ -82,7 +88,7 @@ async fn by_default_all_stays_and_with_the_settings_only_what_is_still_needed() 
     let settings =
         [("UNSTICK_REMEDIATION_HISTORY", "90d"), ("UNSTICK_AUDIT_HISTORY", "90d"), ("UNSTICK_AUDIT_ARCHIVE", &folder)];
     restart(&mut fleet, &settings).await.unwrap();
-    let left = json!({"plans": 2, "copies": 0, "freezes": 1, "revoked": 0, "tallied": 2, "days": 0, "old entries": 1});
+    let left = json!({"plans": 2, "copies": 0, "freezes": 1, "revoked": 0, "tallied": 2, "days": 0, "namespaces": 1, "old entries": 1});
     until_true("the rest is pruned", async || {
         let sizes = sizes(&fleet).await;
         anyhow::ensure!(sizes == left, "{sizes}");
@@ -117,4 +123,36 @@ async fn a_page_of_incidents_can_be_read_without_sorting_the_history() {
     let explain = sqlx::query_scalar("EXPLAIN SELECT * FROM incidents_for(NULL, false) ORDER BY id DESC LIMIT 50");
     let plan: Vec<String> = explain.fetch_all(&mut database).await.unwrap();
     assert!(plan[1].contains("Index Scan Backward using incidents_pkey"), "{plan:?}");
+}
+
+#[tokio::test]
+async fn a_teams_silence_and_the_last_policy_of_a_name_outlast_the_history() {
+    let mut fleet = FakeFleet::open(&[]).await;
+    let (silenced, _) = (fleet.finding("silenced", "low").await.incident_id, fleet.finding("plain", "low").await);
+    let own = json!({"name": "own", "role": "operator", "namespaces": ["batch"]});
+    let (own, silence) =
+        (fleet.caller("principals", own).await, json!({"silenced_until": Utc::now() + TimeDelta::days(1)}));
+    own.send::<Value>(Method::PATCH, &format!("incidents/{silenced}"), &silence).await.unwrap();
+    fleet.collector.send(&["silenced", "plain"].map(cleared)).await;
+    let mut policies = Vec::new();
+    for _ in 0..2 {
+        let standing = json!({"standing": {"cause": "job-finalizer-leaked", "remedy": "release-finalizer"}});
+        let id = fleet.people.request_policy(standing).await.unwrap().id;
+        fleet.create(&format!("policies/{id}/rejection"), json!({"reason": "no"})).await;
+        policies.push(id);
+    }
+    let a_year_passes = "
+        UPDATE findings SET opened_at = opened_at - interval '1 year', resolved_at = resolved_at - interval '1 year';
+        UPDATE incidents SET resolved_at = resolved_at - interval '1 year';
+        UPDATE policies SET ends_at = now() - interval '1 year'";
+    run_sql(&fleet.server, a_year_passes).await;
+
+    restart(&mut fleet, &[("UNSTICK_HISTORY", "30d"), ("UNSTICK_REMEDIATION_HISTORY", "90d")]).await.unwrap();
+    let mut connection = database(&fleet.server).await;
+    let left = until("one policy is pruned", async || {
+        let left = "SELECT array(SELECT id FROM incidents), array(SELECT id FROM policies)";
+        let left: (Vec<Uuid>, Vec<Uuid>) = sqlx::query_as(left).fetch_one(&mut connection).await?;
+        Ok(Some(left).filter(|(_, policies)| policies.len() < 2))
+    });
+    assert_eq!(left.await.unwrap(), (vec![silenced], vec![policies[1]]));
 }

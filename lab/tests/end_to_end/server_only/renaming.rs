@@ -19,6 +19,8 @@ async fn all_that_named_a_cluster_names_it_still() {
     fleet.create("freezes", json!({"reason": "audit", "clusters": own})).await;
     let plan = fleet.plan("pod", "low").await;
     fleet.people.approve(&plan).await;
+    fleet.finding("free", "low").await;
+    let skipping = fleet.request(json!({"skip_ineligible": true})).await.unwrap();
     let config = async |fleet: &FakeFleet| fleet.server.admin.get::<Value>("config").await.unwrap().to_string();
     let before = config(&fleet).await;
     assert_eq!(before.matches(r#""a""#).count(), 6);
@@ -26,8 +28,12 @@ async fn all_that_named_a_cluster_names_it_still() {
     assert!(fleet.unstick("clusters rename a b").await.ends_with("a is now b\n"));
     assert_eq!(config(&fleet).await, before.replace(r#""a""#, r#""b""#));
     let cluster = viewer.clusters(&[]).await.unwrap().remove(0);
-    assert_eq!((&*cluster.name, cluster.frozen.as_deref(), cluster.open_incidents), ("b", Some("audit"), 1));
+    assert_eq!((&*cluster.name, cluster.frozen.as_deref(), cluster.open_incidents), ("b", Some("audit"), 2));
     assert!(fleet.collector.claim().await.targets.is_empty());
+    assert_eq!(
+        Vec::from_iter(viewer.remediation(skipping.summary.id).await.unwrap().skipped.iter().map(|one| &*one.cluster)),
+        ["b"]
+    );
     assert_eq!(fleet.plan("another", "low").await.summary.approvals_needed, 2);
     assert_eq!(
         viewer.audit(&[("action", "cluster.renamed")]).await.unwrap()[0].detail,

@@ -1,10 +1,10 @@
 //! A cluster over its limits says so, with a count, and nothing resolves because of it.
 
 use serde_json::{Value, json};
-use unstick_core::api::{AlertStatus, IncidentState, Overview};
+use unstick_core::api::{AlertStatus, IncidentState, Outcome, Overview};
 use unstick_core::protocol::OpenFinding;
 
-use crate::support::{FakeFleet, Inbox, OPEN, cleared, fresh, until_page_has};
+use crate::support::{FakeFleet, Inbox, OPEN, cleared, fresh, outcomes, until_page_has};
 
 fn pods(numbers: std::ops::Range<usize>) -> Vec<Value> {
     numbers.map(|number| fresh(&format!("pod-{number}"), json!({}))).collect()
@@ -121,4 +121,18 @@ async fn neither_made_up_causes_nor_changing_culprits_pass_the_limits() {
     let cluster = fleet.server.admin.clusters(&[]).await.unwrap().remove(0);
     fleet.create(&format!("clusters/{}/retirement", cluster.id), json!({"reason": "gone"})).await;
     assert_eq!((truncated(&fleet).await, fleet.server.admin.incidents(OPEN).await.unwrap().len()), (0, 0));
+}
+
+#[tokio::test]
+async fn a_target_that_is_stuck_again_past_the_limit_is_not_taken_for_freed() {
+    let mut fleet = FakeFleet::open(&[("UNSTICK_MAX_FINDINGS", "1")]).await;
+    let plan = fleet.plan("pod-0", "low").await;
+    fleet.people.approve(&plan).await;
+    let action = fleet.collector.claim().await;
+    assert!(fleet.collector.has_leave(&action).await);
+    fleet.collector.send(&gone(0..1)).await;
+    fleet.collector.send(&pods(1..101)).await;
+    assert_eq!(fleet.collector.send(&pods(0..1)).await.refused.len(), 1);
+    fleet.collector.report(&action, "written").await;
+    assert_eq!(outcomes(&fleet.now(&plan).await), [Outcome::StillStuck]);
 }

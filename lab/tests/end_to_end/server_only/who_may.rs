@@ -52,7 +52,7 @@ const ALLOWED: [(Who, &str); 7] = [
         Who::Cluster,
         "report_results rotate_credential report_dry_runs list_own_open_findings open_session close_session
          claim_action renew_lease send_batch send_heartbeat fetch_retention_orders report_retention stream_signals
-         begin_write report_risks",
+         begin_write begin_writes report_risks",
     ),
     (Who::Joiner, "enrol"),
 ];
@@ -163,6 +163,7 @@ async fn no_operation_shows_or_changes_what_belongs_to_another_scope_or_cluster(
             "batches" => json!({"number": 2, "observations": []}),
             "heartbeats" => json!({"last_batch": 0, "status": {}}),
             "writes" => json!({"action_id": Uuid::nil(), "target_id": plan.targets[0].id, "copy": {}}),
+            "permits" => json!([{"action_id": Uuid::nil(), "target_id": plan.targets[0].id, "copy": {}}]),
             "results" | "dry-runs" => json!([{"target_id": plan.targets[0].id, "result": "failed"}]),
             "remediations" => json!({"finding_ids": [finding.id], "remedy": "release-finalizer", "reason": "mine"}),
             "reports" => only_production.clone(),

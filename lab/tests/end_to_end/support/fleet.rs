@@ -4,9 +4,10 @@ use unstick_core::api::FleetFinding;
 use unstick_core::cause::{Cause, Confidence};
 use unstick_lab::control_plane::ControlPlane;
 use unstick_lab::product::{Collector, EVERY_REMEDY, Server, Settings};
-use unstick_lab::stage::Scene;
+use unstick_lab::stage::{self, Scene};
 use unstick_lab::wait::{until, until_true};
 
+use super::scenes::leak_pod;
 use super::shell::paste_ok;
 use super::{OPEN, People};
 
@@ -36,6 +37,14 @@ impl Fleet {
         self.server.until_found(&self.collector, scene, &cause).await.unwrap()
     }
 
+    /// Leaks this many Pods in a new namespace, and returns all open findings once they are as many.
+    pub async fn leak(&self, namespace: &str, pods: usize) -> Vec<FleetFinding> {
+        stage::namespace(&self.plane.api, namespace).await.unwrap();
+        futures::future::join_all((0..pods).map(|number| leak_pod(&self.plane.api, namespace, number))).await;
+        let all = async || Ok(Some(self.server.admin.findings(OPEN).await?).filter(|found| found.len() == pods));
+        until("all are found", all).await.unwrap()
+    }
+
     pub async fn confirmed(&self, scene: &Scene, cause: Cause) -> FleetFinding {
         let is_confirmed = |found: &FleetFinding| found.finding.confidence == Confidence::Confirmed;
         until("it is confirmed", async || Ok(Some(self.found(scene, cause.clone()).await).filter(is_confirmed)))
@@ -62,14 +71,14 @@ impl Fleet {
     }
 
     pub fn writes(&self) -> Vec<String> {
-        self.plane.journal().unwrap().collector_writes()
+        self.plane.audit_log().unwrap().collector_writes()
     }
 
     pub fn changes(&self, scene: &Scene) -> Vec<String> {
-        self.plane.journal().unwrap().collector_changes(&scene.namespace)
+        self.plane.audit_log().unwrap().collector_changes(&scene.namespace)
     }
 
     pub fn runs(&self, scene: &Scene) -> usize {
-        self.plane.journal().unwrap().runs(&scene.namespace)
+        self.plane.audit_log().unwrap().runs(&scene.namespace)
     }
 }

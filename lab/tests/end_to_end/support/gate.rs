@@ -15,6 +15,8 @@ pub enum Moment {
     BeforeWrite,
     /// The write is made, and the server hears no more: neither its result, nor a request for a second write.
     AfterWrite,
+    /// The server does not hear that a write has failed.
+    BeforeFailure,
 }
 
 #[derive(Default)]
@@ -79,11 +81,13 @@ async fn relay(mut collector: TcpStream, server: String, trap: Arc<Mutex<Trap>>)
 
 impl Trap {
     fn springs_on(&mut self, text: &str) -> Option<oneshot::Receiver<()>> {
-        let (asks_leave, gives_leave) = (text.contains("/writes HTTP"), text.contains(r#""granted":true"#));
+        let asks_leave = text.contains("/writes HTTP") || text.contains("/permits HTTP");
+        let gives_leave = text.contains(r#""granted":true"#);
         self.has_given_leave |= gives_leave;
         self.moment.take_if(|moment| match moment {
             Moment::BeforeLeave => asks_leave,
             Moment::BeforeWrite => gives_leave,
+            Moment::BeforeFailure => text.contains(r#""result":"failed""#),
             Moment::AfterWrite => self.has_given_leave && (asks_leave || text.contains("/results HTTP")),
         })?;
         let (held, release) = oneshot::channel();

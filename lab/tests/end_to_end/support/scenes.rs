@@ -1,6 +1,7 @@
 //! Scenes that only tests need.
 
 use serde_json::{Value, json};
+use unstick_core::view::TRACKING_FINALIZER;
 use unstick_lab::api::{self, Api};
 use unstick_lab::kubelet;
 use unstick_lab::stage::{self, Scene};
@@ -73,4 +74,14 @@ pub async fn reference(api: &Api, path: &str) -> Value {
     let object = api.get(path).await.unwrap();
     let metadata = &object["metadata"];
     json!({"kind": object["kind"], "namespace": metadata["namespace"], "name": metadata["name"], "uid": metadata["uid"]})
+}
+
+/// A deleted Pod that keeps the finalizer of a Job that is gone. A running Job controller would release it.
+pub async fn leak_pod(api: &Api, namespace: &str, number: usize) {
+    let pods = api::pods(namespace);
+    let job = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "gone", "uid": uuid::Uuid::new_v4(), "controller": true});
+    let metadata =
+        json!({"name": format!("pod-{number}"), "finalizers": [TRACKING_FINALIZER], "ownerReferences": [job]});
+    api.create(&pods, stage::pod_template().with(json!({"metadata": metadata}))).await.unwrap();
+    api.delete(&format!("{pods}/pod-{number}"), json!({"gracePeriodSeconds": 0})).await.unwrap();
 }

@@ -203,7 +203,7 @@ pub async fn ensure_admin(pool: &PgPool, configured: Option<SecretString>) -> sq
     tokens::insert(&mut transaction, token, Holder::Principal(id), None, None).await?;
     transaction.commit().await?;
     if !was_configured {
-        // Standard output, since the log goes to standard error and is often shipped elsewhere.
+        // Apart from the log, which goes to standard error.
         println!("The token of the principal admin, shown only now: {token}");
     }
     Ok(())

@@ -14,7 +14,7 @@ use crate::events::store::Transaction;
 /// A heartbeat, with its status as that is stored.
 type Checked = (Heartbeat, Value);
 
-static GROUPS: Groups<Sent<Checked>, ()> = Groups::new(100, 200);
+static GROUPS: Groups<Sent<Checked>, Option<()>> = Groups::new(100, 200);
 /// One with more rows of counts goes alone, so that a group stays small.
 const MOST_COUNTS_IN_GROUP: usize = 20;
 

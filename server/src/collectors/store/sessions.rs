@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::{credentials, identity, status};
 use crate::access::domain::Collector;
 use crate::collectors::domain;
-use crate::database::groups::{Groups, Outcomes};
+use crate::database::groups::Groups;
 use crate::error::{Error, Result};
 use crate::events::domain::Entry;
 use crate::events::store::Transaction;
@@ -65,7 +65,7 @@ pub struct Sent<T> {
 /// A request that is small enough goes in a group. One that the group passes over waits for its cluster by itself.
 pub async fn take<T: 'static, Out: 'static>(
     pool: &PgPool,
-    groups: Option<&'static Groups<Sent<T>, Out>>,
+    groups: Option<&'static Groups<Sent<T>, Option<Out>>>,
     sent: Sent<T>,
     work: impl AsyncFn(&mut Transaction, Vec<(&Sent<T>, Session)>) -> Result<Vec<Result<Out>>> + Clone + 'static,
 ) -> Result<Out> {
@@ -74,21 +74,21 @@ pub async fn take<T: 'static, Out: 'static>(
         let (pool, work) = (pool.clone(), work.clone());
         let together =
             async move |group: &[Arc<Sent<T>>]| take_free(Transaction::begin(&pool).await?, group, &work).await;
-        if let Some(outcome) = groups.join(sent.clone(), together).await {
-            return outcome;
+        if let Some(outcome) = groups.join(sent.clone(), together).await? {
+            return Ok(outcome);
         }
     }
     let mut transaction = Transaction::begin(pool).await?;
     lock(&mut transaction, &sent.collector, sent.session).await?;
-    take_free(transaction, &[sent], &work).await?.pop().flatten().unwrap_or_else(|| Err(not_live()))
+    take_free(transaction, &[sent], &work).await?.remove(0)?.ok_or_else(not_live)
 }
 
-/// Passes over a request whose cluster is locked, or comes twice, or whose session is not live.
+/// Gives `None` for a request whose cluster is locked, or comes twice, or whose session is not live.
 async fn take_free<T, Out>(
     mut transaction: Transaction,
     group: &[Arc<Sent<T>>],
     work: &impl AsyncFn(&mut Transaction, Vec<(&Sent<T>, Session)>) -> Result<Vec<Result<Out>>>,
-) -> Result<Outcomes<Out>> {
+) -> Result<Vec<Result<Option<Out>>>> {
     let (clusters, ids): (Vec<_>, Vec<_>) = group.iter().map(|sent| (sent.collector.cluster_id, sent.session)).unzip();
     let locked = sqlx::query_as!(
         Session,
@@ -109,7 +109,7 @@ async fn take_free<T, Out>(
     let taken = Vec::from_iter(group.iter().zip(sessions).filter_map(|(sent, session)| Some((&**sent, session?))));
     let mut outcomes = if taken.is_empty() { Vec::new() } else { work(&mut transaction, taken).await? }.into_iter();
     transaction.commit().await?;
-    Ok(is_taken.into_iter().map(|is_taken| if is_taken { outcomes.next() } else { None }).collect())
+    Ok(is_taken.into_iter().map(|is_taken| is_taken.then(|| outcomes.next()).flatten().transpose()).collect())
 }
 
 pub async fn open(pool: &PgPool, collector: &Collector, request: SessionRequest) -> Result<()> {

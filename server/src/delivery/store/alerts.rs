@@ -22,7 +22,7 @@ use crate::events::store::notices;
 const BREAK_SECONDS: f64 = 30.0;
 
 /// A missed alert would be worse than the work, so every alert is also worked out afresh this often.
-const WHOLE_LOOK_SECONDS: f64 = 3600.0;
+const RESYNC_SECONDS: f64 = 3600.0;
 
 struct Alerted {
     id: Uuid,
@@ -46,7 +46,7 @@ pub async fn raise_alerts(pool: &PgPool, stale_after: Duration) -> sqlx::Result<
            RETURNING before.last_look_at, v.whole_look_at < now() - make_interval(secs => $2)
                                           OR before.last_look_at <> before.own_look_at AS "is_whole_due!""#,
         BREAK_SECONDS,
-        WHOLE_LOOK_SECONDS,
+        RESYNC_SECONDS,
     );
     let Some(turn) = take_turn.fetch_optional(&mut *database).await? else { return Ok(()) };
     let (changed, untold) = take_changes(database, turn.last_look_at).await?;

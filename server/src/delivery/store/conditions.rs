@@ -113,18 +113,21 @@ pub async fn ending(
     Alert { notice: alert, finding, .. }: &Alert,
 ) -> sqlx::Result<Option<AlertStatus>> {
     sqlx::query!(
-        r#"SELECT NOT EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state <> 'resolved' AND NOT ($2 AND NOT EXISTS (
-                      SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit)) AND (
-                      SELECT bool_and(f.resolved_at IS NOT NULL)
-                      FROM findings f, owner_of(f) o (owner)
+        r#"WITH own AS (
+               SELECT id, state, (silenced_until > now()) IS TRUE AS is_silenced, EXISTS (
+                          SELECT FROM truncated_findings
+                          WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit)) AS is_truncated
+               FROM incidents i WHERE id = ANY ($1))
+           SELECT has_cleared
+                  AND NOT EXISTS (SELECT FROM own i WHERE state <> 'resolved' AND NOT ($2 AND NOT is_truncated AND (
+                      SELECT bool_and(f.resolved_at IS NOT NULL) FROM findings f, owner_of(f) o (owner)
                       WHERE incident_id = i.id AND selects_object($3, o.owner)
                         AND alert_labels(o.owner, $3) = $4::jsonb - 'cluster') IS TRUE))
-            AND NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL)
-            AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) NOT IN ('live', 'retired'))
-                AS "is_over!",
-            $2 AND NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL)
-            AND EXISTS (SELECT FROM incidents i WHERE id = ANY ($1) AND state = 'open' AND (silenced_until > now()) IS NOT TRUE AND EXISTS (
-                SELECT FROM truncated_findings WHERE (cluster_id, cause, culprit) = (i.cluster_id, i.cause, i.culprit))) AS "goes_on!""#,
+                  AND NOT EXISTS (SELECT FROM clusters c WHERE id = ANY ($1) AND state_of(c) NOT IN ('live', 'retired'))
+                      AS "is_over!",
+                  $2 AND has_cleared AND EXISTS (SELECT FROM own WHERE state = 'open' AND is_truncated AND NOT is_silenced)
+                      AS "goes_on!"
+           FROM (SELECT NOT EXISTS (SELECT FROM findings WHERE id = $5 AND resolved_at IS NULL) AS has_cleared) finding"#,
         &alert.subjects,
         is_by_owner(matching),
         json!(matching),

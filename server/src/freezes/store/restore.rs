@@ -29,7 +29,7 @@ static LOOKS: AtomicI64 = AtomicI64::new(0);
 
 /// What this replica remembers of the database.
 #[derive(Default)]
-pub struct Witness {
+pub struct Detector {
     memory: Mutex<Memory>,
 }
 
@@ -47,7 +47,7 @@ fn without_timeline(address: &str) -> Option<&str> {
     address.rsplit_once('/').map(|(place, _)| place).filter(|place| place.contains('/'))
 }
 
-impl Witness {
+impl Detector {
     /// `reason` comes from an operator who knows of a restore that leaves no trace, such as of a disk snapshot.
     pub async fn look(&self, pool: &PgPool, reason: Option<&str>) -> sqlx::Result<()> {
         let (mut memory, commits) = (self.memory.lock().await, commits::unchecked());

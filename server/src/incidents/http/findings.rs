@@ -21,6 +21,7 @@ use crate::http::parameters::Filters;
 use crate::incidents::domain::advice::Adviser;
 use crate::incidents::store::findings::{self, FindingFilters};
 use crate::incidents::store::ingest;
+use crate::input::with_plus_signs;
 use crate::paging::Paging;
 use crate::settings::Ingest;
 
@@ -115,9 +116,8 @@ async fn list_known_issues(
     paging: Paging,
 ) -> Result<Json<Page<KnownIssue>>> {
     let issues = match filters.version {
-        // The plus sign of `+k3s1`, left unescaped in a URL, arrives as a space.
         Some(version) => catalogue
-            .affecting(&version.replace(' ', "+"))
+            .affecting(&with_plus_signs(&version))
             .map_err(|error| Error::malformed(format!("query parameter version: {error}")))?,
         None => catalogue.all(),
     };

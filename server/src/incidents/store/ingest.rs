@@ -25,7 +25,7 @@ use crate::metrics::METRICS;
 use crate::remediations::store::progress;
 use crate::settings::Ingest;
 
-static GROUPS: Groups<Sent<Batch>, BatchReceipt> = Groups::new(40, 32);
+static GROUPS: Groups<Sent<Batch>, Option<BatchReceipt>> = Groups::new(50, 32);
 const MOST_OBSERVATIONS_IN_GROUP: usize = 8;
 
 struct Worked<'a> {

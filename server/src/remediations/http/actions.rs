@@ -4,10 +4,12 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use actix_web::web::{Bytes, Data, Json, Path};
-use actix_web::{HttpResponse, get, post};
+use actix_web::{HttpRequest, HttpResponse, get, post};
+use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use unstick_core::protocol::{Action, LeaseRenewal, TargetResult, WriteIntent, WritePermit};
+use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
@@ -17,6 +19,7 @@ use crate::database::Pool;
 use crate::error::Result;
 use crate::http::body::{Body, CollectorBody};
 use crate::http::no_content;
+use crate::http::parameters::query;
 use crate::remediations::store::signals::Signals;
 use crate::remediations::store::{claims, results, writes};
 use crate::settings::Rules;
@@ -31,6 +34,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(renew_lease)
         .service(report_dry_runs)
         .service(begin_write)
+        .service(begin_writes)
         .service(report_results);
 }
 
@@ -81,16 +85,25 @@ pub async fn stream_signals(
         .streaming(events))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Claim {
+    /// The most approved targets to take: 10 by default, and never more than 100.
+    limit: Option<usize>,
+}
+
 /// Claim a few approved targets, or failing that, a few to dry-run
-#[utoipa::path(tag = "collector", responses((status = OK, description = "The targets, which may be none.", body = Action)))]
+#[utoipa::path(tag = "collector", params(Claim), responses((status = OK, description = "The targets, which may be none.", body = Action)))]
 #[post("/collector/sessions/{session}/actions")]
 pub async fn claim_action(
     collector: Collector,
     pool: Data<Pool>,
     rules: Data<Rules>,
     session: Path<Uuid>,
+    request: HttpRequest,
 ) -> Result<Json<Action>> {
-    claims::claim_action(&pool, &rules, &collector, *session).await.map(Json)
+    let Claim { limit } = query(&request, |_| true)?;
+    claims::claim_action(&pool, &rules, &collector, *session, limit).await.map(Json)
 }
 
 /// Keep the targets of an action that is still under way
@@ -132,7 +145,22 @@ pub async fn begin_write(
     session: Path<Uuid>,
     Body(intent): CollectorBody<WriteIntent>,
 ) -> Result<Json<WritePermit>> {
-    writes::begin(&pool, &rules, &collector, *session, intent).await.map(Json)
+    Ok(Json(writes::begin(&pool, &rules, &collector, *session, vec![intent]).await?.remove(0)))
+}
+
+/// Ask for permission for up to ten writes
+///
+/// Each is answered as it would be alone.
+#[utoipa::path(tag = "collector", request_body = Vec<WriteIntent>, responses((status = OK, description = "The answers, in the same order.", body = Vec<WritePermit>)))]
+#[post("/collector/sessions/{session}/permits")]
+pub async fn begin_writes(
+    collector: Collector,
+    pool: Data<Pool>,
+    rules: Data<Rules>,
+    session: Path<Uuid>,
+    Body(intents): CollectorBody<Vec<WriteIntent>>,
+) -> Result<Json<Vec<WritePermit>>> {
+    writes::begin(&pool, &rules, &collector, *session, intents).await.map(Json)
 }
 
 /// Report what came of an action's targets

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 use unstick_core::api::{RemediationState, Rollout};
-use unstick_core::protocol::{Action, LeaseRenewal};
+use unstick_core::protocol::{Action, LeaseRenewal, TARGETS_AT_A_TIME};
 use uuid::Uuid;
 
 use super::{quorum, transitions};
@@ -23,15 +23,26 @@ use crate::settings::Rules;
 pub const LEASE_SECONDS: u32 = 30;
 /// A collector that is alive and gets nowhere must not hold its targets for good.
 const LONGEST_LEASE_SECONDS: u32 = 15 * 60;
-pub const TARGETS_PER_ACTION: usize = 10;
+/// For a collector that may write quickly, and asks for more than the usual number.
+const MOST_TARGETS_PER_ACTION: usize = 100;
 
-pub async fn claim_action(pool: &PgPool, rules: &Rules, collector: &Collector, session: Uuid) -> Result<Action> {
+pub async fn claim_action(
+    pool: &PgPool,
+    rules: &Rules,
+    collector: &Collector,
+    session: Uuid,
+    limit: Option<usize>,
+) -> Result<Action> {
+    let most = limit.unwrap_or(TARGETS_AT_A_TIME).clamp(1, MOST_TARGETS_PER_ACTION);
     let id = Uuid::now_v7();
     let mut transaction = Transaction::begin(pool).await?;
     sessions::lock(&mut transaction, collector, session).await?;
     let candidates = sqlx::query_scalar!(
-        r#"SELECT remediation_id AS "id!" FROM claimable_targets WHERE cluster_id = $1
-         UNION SELECT remediation_id FROM previewable_targets WHERE cluster_id = $1 ORDER BY 1"#,
+        r#"SELECT plan AS "id!"
+           FROM (SELECT DISTINCT remediation_id AS plan FROM targets WHERE cluster_id = $1 AND state <> 'done' OFFSET 0) live
+           WHERE EXISTS (SELECT FROM claimable_targets WHERE cluster_id = $1 AND remediation_id = plan
+                         UNION ALL SELECT FROM previewable_targets WHERE cluster_id = $1 AND remediation_id = plan)
+           ORDER BY 1"#,
         collector.cluster_id,
     )
     .fetch_all(&mut *transaction)
@@ -41,11 +52,11 @@ pub async fn claim_action(pool: &PgPool, rules: &Rules, collector: &Collector, s
     let mut targets = Vec::new();
     // The newest first, so that a person's plan does not wait behind a long sweep.
     for remediation in candidates.iter().rev() {
-        if targets.len() == TARGETS_PER_ACTION {
+        if targets.len() == most {
             break;
         }
         quorum::recheck(&mut transaction, rules, *remediation, Some(collector.cluster_id)).await?;
-        targets.extend(claim(&mut transaction, collector, id, *remediation, TARGETS_PER_ACTION - targets.len()).await?);
+        targets.extend(claim(&mut transaction, collector, id, *remediation, most - targets.len()).await?);
     }
     let previews = match targets.is_empty() && !candidates.is_empty() {
         true => claim_dry_runs(&mut transaction, collector.cluster_id, &candidates).await?,
@@ -161,7 +172,7 @@ async fn claim_dry_runs(database: &mut PgConnection, cluster: Uuid, plans: &[Uui
         cluster,
         plans,
         f64::from(LEASE_SECONDS),
-        TARGETS_PER_ACTION as i64,
+        TARGETS_AT_A_TIME as i64,
     )
     .fetch_all(database)
     .await

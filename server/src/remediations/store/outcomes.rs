@@ -57,7 +57,7 @@ async fn count_deletions(database: &mut PgConnection, targets: &[Uuid]) -> sqlx:
              jobs_deleted = n.jobs_deleted + excluded.jobs_deleted,
              jobs_delete_failed = n.jobs_delete_failed + excluded.jobs_delete_failed,
              pods_deleted = n.pods_deleted + excluded.pods_deleted,
-             pods_delete_failed = n.pods_delete_failed + excluded.pods_delete_failed",
+             pods_delete_failed = n.pods_delete_failed + excluded.pods_delete_failed, counted_at = now()",
         targets,
     )
     .execute(database)

@@ -4,10 +4,9 @@ use chrono::Utc;
 use serde_json::json;
 use sqlx::{PgConnection, PgPool};
 use unstick_core::api::{DryRun, DryRunResult, Outcome};
-use unstick_core::protocol::{TargetResult, WriteResult};
+use unstick_core::protocol::{TARGETS_AT_A_TIME, TargetResult, WriteResult};
 use uuid::Uuid;
 
-use super::claims::TARGETS_PER_ACTION;
 use super::{outcomes, progress, writes};
 use crate::access::domain::Collector;
 use crate::collectors::store::lock_cluster;
@@ -24,8 +23,8 @@ async fn lock_for_results(
     collector: &Collector,
     results: &mut [TargetResult],
 ) -> Result<Vec<Uuid>> {
-    if results.len() > TARGETS_PER_ACTION {
-        return Err(Error::invalid(format!("expected at most {TARGETS_PER_ACTION} results")));
+    if results.len() > TARGETS_AT_A_TIME {
+        return Err(Error::invalid(format!("expected at most {TARGETS_AT_A_TIME} results")));
     }
     results.iter_mut().for_each(|result| result.detail = result.detail.chars().take(MAX_DETAIL_CHARS).collect());
     // A finding that clears at this moment must see the target as written, or be seen by it as cleared.

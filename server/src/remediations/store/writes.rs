@@ -4,70 +4,80 @@ use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 use unstick_core::api::Outcome;
-use unstick_core::protocol::{WriteIntent, WritePermit};
+use unstick_core::protocol::{TARGETS_AT_A_TIME, WriteIntent, WritePermit};
 use uuid::Uuid;
 
 use super::{outcomes, progress, quorum};
 use crate::access::domain::Collector;
 use crate::collectors::store::sessions;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::events::domain::{Entry, SERVER};
 use crate::events::store::Transaction;
 use crate::freezes::store::hold_off;
 use crate::settings::Rules;
 
+/// Returns an answer for each, in their order.
 pub async fn begin(
     pool: &PgPool,
     rules: &Rules,
     collector: &Collector,
     session: Uuid,
-    intent: WriteIntent,
-) -> Result<WritePermit> {
-    let WriteIntent { action_id, target_id, copy } = intent;
+    intents: Vec<WriteIntent>,
+) -> Result<Vec<WritePermit>> {
+    if intents.len() > TARGETS_AT_A_TIME {
+        return Err(Error::invalid(format!("expected at most {TARGETS_AT_A_TIME} targets")));
+    }
+    let targets = Vec::from_iter(intents.iter().map(|intent| intent.target_id));
     let mut transaction = Transaction::begin(pool).await?;
     hold_off(&mut transaction).await?;
     sessions::lock(&mut transaction, collector, session).await?;
-    let plans = lock_plans_of(&mut transaction, collector, &[target_id]).await?;
-    for plan in &plans {
-        quorum::recheck(&mut transaction, rules, *plan, Some(collector.cluster_id)).await?;
+    for plan in lock_plans_of(&mut transaction, collector, &targets).await? {
+        quorum::recheck(&mut transaction, rules, plan, Some(collector.cluster_id)).await?;
     }
-    refuse_if_reason_changed(&mut transaction, collector, target_id).await?;
-    let begun = sqlx::query_scalar!(
-        "WITH begun AS (
+    let mut permits = Vec::new();
+    for intent in intents {
+        refuse_if_reason_changed(&mut transaction, collector, intent.target_id).await?;
+        permits.push(WritePermit { granted: grant(&mut transaction, collector, intent).await? });
+    }
+    transaction.commit().await?;
+    Ok(permits)
+}
+
+async fn grant(transaction: &mut Transaction, collector: &Collector, intent: WriteIntent) -> sqlx::Result<bool> {
+    let WriteIntent { action_id, target_id, copy } = intent;
+    let begun = sqlx::query!(
+        r#"WITH begun AS (
              UPDATE targets t SET begun_at = coalesce(begun_at, statement_timestamp()),
                  incident_id = coalesce(incident_id, (SELECT incident_id FROM findings WHERE id = t.finding_id))
              WHERE id = (SELECT id FROM writable_targets
                          WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed'
                            AND deadline > clock_timestamp())
-             RETURNING id, begun_at),
+             RETURNING id, remediation_id, begun_at),
          saved AS (INSERT INTO copies (target_id, object) SELECT id, $4 FROM begun ON CONFLICT DO NOTHING)
-         SELECT begun_at = statement_timestamp() AS \"is_first!\" FROM begun",
+         SELECT remediation_id, begun_at = statement_timestamp() AS "is_first!" FROM begun"#,
         target_id,
         collector.cluster_id,
         action_id,
         Json(copy) as _,
     );
-    let is_first = begun.fetch_optional(&mut *transaction).await?;
-    let granted = is_first.is_some();
-    // A collector asks again when the answer was lost, or came so late that it had to read the object again.
-    if is_first == Some(true) {
-        let entry = Entry::new("target.begun", plans[0], json!({"target": target_id, "action": action_id}));
-        transaction.record(&collector.actor(), entry.in_cluster(collector.cluster_id));
-    } else if !granted {
+    let Some(begun) = begun.fetch_optional(&mut **transaction).await? else {
         // Being stopped by a freeze must not use up the target's claims.
-        sqlx::query!(
+        let give_back = sqlx::query!(
             "UPDATE targets SET deadline = now(), claims = claims - 1
              WHERE id = $1 AND cluster_id = $2 AND action_id = $3 AND state = 'claimed'
                AND deadline > clock_timestamp()",
             target_id,
             collector.cluster_id,
             action_id,
-        )
-        .execute(&mut *transaction)
-        .await?;
+        );
+        return give_back.execute(&mut **transaction).await.map(|_| false);
+    };
+    // A collector asks again when the answer was lost, or came so late that it had to read the object again.
+    if begun.is_first {
+        let entry = Entry::new("target.begun", begun.remediation_id, json!({"target": target_id, "action": action_id}));
+        transaction.record(&collector.actor(), entry.in_cluster(collector.cluster_id));
     }
-    transaction.commit().await?;
-    Ok(WritePermit { granted })
+    Ok(true)
 }
 
 /// A collector from before hazards compares only the level of risk, so its latest report is compared here. No

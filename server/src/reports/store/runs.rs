@@ -1,9 +1,12 @@
 //! What sets off a report: the clock, or a person.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Datelike, Utc};
 use sqlx::PgPool;
+use tokio::sync::Mutex;
 use unstick_analysis::Releases;
 use unstick_analysis::report::calendar::{Calendar, check_period, start_of, zone};
 use unstick_core::api::{ObjectSelector, Report, ReportSchedule, ReportSpec};
@@ -14,7 +17,7 @@ use super::make::Order;
 use super::{read, schedules};
 use crate::access::domain::Person;
 use crate::background;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::events::domain::SERVER;
 use crate::events::store::Transaction;
 use crate::input::check_line;
@@ -22,11 +25,20 @@ use crate::reports::domain::outline;
 use crate::scope::domain::Scope;
 use crate::statistics::store::take_turn;
 
+/// A report that is refused, as for its size, has cost as much as one that is made, and would be refused again.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(60);
+
 pub async fn run_due(pool: &PgPool, catalogue: &Arc<Catalogue>, releases: &Releases) -> sqlx::Result<()> {
+    static REFUSED: Mutex<BTreeMap<Uuid, Instant>> = Mutex::const_new(BTreeMap::new());
+    let mut refused = REFUSED.lock().await;
+    refused.retain(|_, at| at.elapsed() < PAUSE_AFTER_REFUSAL);
     let due = sqlx::query_scalar!("SELECT id FROM report_schedules WHERE next_run_at <= now() ORDER BY next_run_at");
     for id in due.fetch_all(pool).await? {
         // One schedule's trouble must not hold up the others.
-        if let Err(error) = run_once(pool, catalogue, releases, id).await {
+        if !refused.contains_key(&id)
+            && let Err(error) = run_once(pool, catalogue, releases, id).await
+        {
+            refused.extend((error.kind == ErrorKind::Invalid).then(|| (id, Instant::now())));
             background::failed("make reports", format!("schedule {id}: {error}"));
         }
     }

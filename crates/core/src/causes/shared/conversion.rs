@@ -21,8 +21,7 @@ pub fn definition_name(case: Case<'_>, kind: &str) -> String {
 /// The name of one whose objects could not be listed for it, or else of one whose webhook has nothing to answer.
 pub fn any_broken(case: Case<'_>) -> Option<String> {
     let failed = case.context.listed.unlisted.iter().find(|(_, (_, why))| *why == Unlisted::ConversionFailed);
-    let unserved =
-        || case.index.others_of_kind(DEFINITION).find(|definition| dead_converter(case, definition).is_some());
+    let unserved = || case.index.others_of_kind(DEFINITION).find(|definition| is_surely_dead(case, definition));
     failed.map(|(kind, _)| definition_name(case, kind)).or_else(|| Some(unserved()?.metadata.name.clone()))
 }
 
@@ -33,6 +32,13 @@ pub fn dead_converter<'a>(case: Case<'_>, definition: &'a Resource) -> Option<&'
         .converter
         .as_ref()
         .filter(|service| is_listed && case.context.gates.has_ready_endpoint(service) != Some(true))
+}
+
+/// A file may only have left out the EndpointSlices of the webhook's namespace.
+pub fn is_surely_dead(case: Case<'_>, definition: &Resource) -> bool {
+    let is_whole = case.context.coverage(Kind::EndpointSlice) != Coverage::Dump;
+    dead_converter(case, definition)
+        .is_some_and(|service| is_whole || case.context.gates.has_ready_endpoint(service).is_some())
 }
 
 pub fn blame<'a>(case: Case<'a>, problem: &mut Problem<'a>, name: String) {

@@ -1,5 +1,6 @@
 //! Live Jobs that should have a Pod at work, and have none.
 
+use super::backoff::LONGEST_OF_JOB_SECONDS;
 use crate::case::Case;
 use crate::cause::{Cause, Confidence, Sign};
 use crate::context::Coverage;
@@ -7,8 +8,6 @@ use crate::evidence::Fact;
 use crate::problem::Problem;
 use crate::time::{Time, shifted};
 use crate::view::{AnyObject, Event, Job, Kind, Phase, Pod};
-
-const LONGEST_BACKOFF_SECONDS: i64 = 600;
 
 /// `explain` adds what is particular to the cause.
 pub fn problem<'a>(
@@ -34,7 +33,7 @@ pub fn problem<'a>(
     } else {
         job.status.failed.unwrap_or(0).max(failed_pods)
     };
-    let backoff = if failures > 0 { (5 << failures.min(8)).min(LONGEST_BACKOFF_SECONDS) } else { 0 };
+    let backoff = if failures > 0 { (5 << failures.min(8)).min(LONGEST_OF_JOB_SECONDS) } else { 0 };
     let mut problem = Problem::new(AnyObject::Job(job), cause, confidence, shifted(last_change(case, job)?, backoff));
     problem.has(Fact::NoActivePod(job.status.active.unwrap_or(0)));
     explain(&mut problem);

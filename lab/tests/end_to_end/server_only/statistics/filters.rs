@@ -181,7 +181,14 @@ async fn versions_and_culprits_match_as_people_write_them() {
     fleet.collector.send(&[cleared("on-old-node")]).await;
     assert_eq!(complaints(&admin, "incidents", ("namespace", "batch")).await, "", "resolved findings count");
     fleet.collector.close().await;
-    assert!(complaints(&admin, "incidents", ("cluster", "a")).await.contains("no collector is watching a (stale)"));
+    for (path, filter) in
+        [("incidents", ("cluster", "a")), ("incidents", ("state", "open")), ("findings", ("state", "open"))]
+    {
+        assert!(
+            complaints(&admin, path, filter).await.contains("no collector is watching a (stale)"),
+            "{path} {filter:?}"
+        );
+    }
 }
 
 #[tokio::test]

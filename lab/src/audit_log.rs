@@ -24,9 +24,9 @@ pub(crate) fn policy() -> Value {
     })
 }
 
-pub struct Journal(Vec<Value>);
+pub struct AuditLog(Vec<Value>);
 
-impl Journal {
+impl AuditLog {
     pub(crate) fn read(log: &Path) -> Result<Self> {
         // The last line may be half written.
         Ok(Self(std::fs::read_to_string(log)?.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()))

@@ -1,33 +1,34 @@
 //! Pods that are well. Most are, so they are kept in outline, in case one turns out to hold something up.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use unstick_core::time::Time;
 use unstick_core::view::{Meta, Pod};
 
-pub struct Bystander {
-    /// Its namespace, name and UID, with a newline between them.
+pub struct HealthyPod {
+    /// Its name and UID, with a newline between them.
     identity: Box<str>,
     pub resource_version: u64,
     pub is_in_scope: bool,
     created: Option<Time>,
-    node: Arc<str>,
-    outline: Arc<Pod>,
+    node: Rc<String>,
+    outline: Rc<Pod>,
 }
 
 #[derive(Default)]
-pub struct Bystanders {
-    pub all: Vec<Bystander>,
-    /// The last one seen, by the UID of its controller. A workload's replicas share theirs.
-    outlines: HashMap<String, Arc<Pod>>,
-    nodes: HashSet<Arc<str>>,
+pub struct HealthyPods {
+    pub all: Vec<HealthyPod>,
+    /// The last one seen, by namespace and the UID of its controller. A workload's replicas share theirs.
+    outlines: HashMap<(String, Option<String>), Rc<Pod>>,
+    nodes: HashMap<String, Rc<String>>,
 }
 
-impl Bystander {
+impl HealthyPod {
+    /// Its namespace, name and UID.
     pub fn identity(&self) -> [&str; 3] {
-        let mut parts = self.identity.splitn(3, '\n');
-        [(); 3].map(|()| parts.next().unwrap_or_default())
+        let (name, uid) = self.identity.split_once('\n').unwrap_or_default();
+        [&self.outline.metadata.namespace, name, uid]
     }
 
     pub fn pod(&self) -> Box<Pod> {
@@ -38,23 +39,21 @@ impl Bystander {
     }
 }
 
-impl Bystanders {
+impl HealthyPods {
     pub fn add(&mut self, pod: &Pod, is_in_scope: bool) {
         let Meta { namespace, name, uid, resource_version, creation_timestamp: created, .. } = &pod.metadata;
         let (outline, controller) = (pod.outline(), pod.metadata.controller().map(|owner| owner.uid.clone()));
-        let shared = self.outlines.entry(controller.unwrap_or_default()).or_insert_with(|| Arc::new(outline.clone()));
+        let shared = self.outlines.entry((namespace.clone(), controller)).or_insert_with(|| Rc::new(outline.clone()));
         if **shared != outline {
-            *shared = Arc::new(outline);
+            *shared = Rc::new(outline);
         }
-        let node =
-            self.nodes.get(pod.spec.node_name.as_str()).cloned().unwrap_or_else(|| pod.spec.node_name.as_str().into());
-        self.nodes.insert(node.clone());
-        self.all.push(Bystander {
-            identity: [namespace.as_str(), name, uid].join("\n").into(),
+        let node = self.nodes.entry(pod.spec.node_name.clone()).or_insert_with_key(|name| Rc::new(name.clone()));
+        self.all.push(HealthyPod {
+            identity: [name.as_str(), uid].join("\n").into(),
             resource_version: resource_version.parse().unwrap_or(0),
             is_in_scope,
             created: *created,
-            node,
+            node: node.clone(),
             outline: shared.clone(),
         });
     }

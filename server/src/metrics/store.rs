@@ -7,14 +7,15 @@ use unstick_core::risk::RiskKind;
 use crate::metrics::{METRICS, Metrics};
 
 /// Read in the background, so that a scrape costs the database nothing.
-pub async fn read(pool: &PgPool) -> sqlx::Result<()> {
+pub async fn read_gauges(pool: &PgPool) -> sqlx::Result<()> {
     let rows = sqlx::query!(
         r#"SELECT gauge AS "gauge!", string_to_array(labels, ' ') AS "labels!", 0 AS "value!" FROM (VALUES
              ('clusters', 'live'), ('clusters', 'stale'), ('clusters', 'blind'),
              ('remediations', 'pending'),
              ('freezes', 'server'), ('freezes', 'person')) zeros (gauge, labels)
          UNION ALL SELECT 'clusters', ARRAY[state_of(c)], count(*) FROM clusters c WHERE NOT simulated GROUP BY 2
-         UNION ALL SELECT 'truncated', '{}', coalesce(sum(c.truncated), 0)::bigint FROM clusters c WHERE NOT simulated
+         UNION ALL SELECT 'truncated', '{}', coalesce(sum(c.truncated), 0)::bigint FROM clusters c
+             WHERE c.truncated > 0 AND NOT simulated
          UNION ALL SELECT 'remediations', ARRAY[state], count(*) FROM remediations
              WHERE state IN ('pending', 'approved', 'running') GROUP BY 2
          UNION ALL SELECT 'remediations', '{halted}', count(*) FROM remediations

@@ -98,6 +98,7 @@ const STATISTICS: &[Step] = &[
         )
     },
     |horizon| sqlx::query!("DELETE FROM cluster_gaps WHERE until < $1", horizon),
+    |horizon| sqlx::query!("DELETE FROM retention_counts WHERE counted_at < $1", horizon),
     |horizon| {
         sqlx::query!(
             "DELETE FROM cluster_versions v WHERE EXISTS (
@@ -149,8 +150,8 @@ const REMEDIATIONS: &[Step] = &[
     |horizon| sqlx::query!("DELETE FROM freezes WHERE least(lifted_at, until) < $1", horizon),
 ];
 
-/// A revoked credential of a cluster bars the join tokens from before it, so it stays while one of those is live.
-const TOKENS: &[Step] = &[
+const WITH_AUDIT_LOG: &[Step] = &[
+    // A revoked credential of a cluster bars the join tokens from before it, so it stays while one of those is live.
     |horizon| {
         sqlx::query!(
             "DELETE FROM tokens t WHERE least(revoked_at, expires_at) < $1
@@ -161,6 +162,9 @@ const TOKENS: &[Step] = &[
         )
     },
     |horizon| sqlx::query!("DELETE FROM join_tokens WHERE least(revoked_at, expires_at) < $1", horizon),
+    |horizon| {
+        sqlx::query!("DELETE FROM outbox WHERE state = 'waiting' AND (notice ->> 'at')::timestamptz < $1", horizon)
+    },
 ];
 
 pub async fn prune(pool: &PgPool, settings: &HistorySettings) -> sqlx::Result<()> {
@@ -170,7 +174,7 @@ pub async fn prune(pool: &PgPool, settings: &HistorySettings) -> sqlx::Result<()
         sqlx::query!("UPDATE pruning SET horizon = greatest(horizon, $1)", horizon).execute(pool).await?;
         run(pool, DETAIL, horizon).await?;
     }
-    for (keep, steps) in [(statistics, STATISTICS), (remediations, REMEDIATIONS), (audit, TOKENS)] {
+    for (keep, steps) in [(statistics, STATISTICS), (remediations, REMEDIATIONS), (audit, WITH_AUDIT_LOG)] {
         if let Some(horizon) = horizon(pool, keep).await? {
             run(pool, steps, horizon).await?;
         }
