@@ -115,6 +115,8 @@ async fn about_settings(fleet: &Fleet, admin: &Terminal, reviewer: &Terminal) {
     admin.follow_as("unstick clusters --state retired", "unstick clusters add NAME", add, "unstick_").await;
     run_sql(&fleet.server, r#"UPDATE clusters SET labels = '{"a": "b c=d"}' WHERE name = 'edge'"#).await;
     admin.follow_as("unstick clusters", "unstick clusters NAME", "unstick clusters edge", "set a=b,c=d").await;
+    // While a cluster is not watched, an empty list has a warning in place of its hint.
+    admin.says("unstick clusters retire edge --reason x", "retired").await;
     admin.follow("unstick join-tokens", "unstick join-tokens add", "unstick_").await;
     admin.follow("unstick report", "unstick report run", "## What needs doing").await;
     admin.follow("unstick report schedules", "unstick report schedule --help", "--cron").await;
