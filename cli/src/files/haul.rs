@@ -15,7 +15,7 @@ use unstick_core::unjudged::{Unjudged, is_unready};
 use unstick_core::view::{ApiResource, Binding, Kind, Meta, MutatingPolicies, Object, Policy};
 
 use super::clock::Clock;
-use super::healthy_pods::{HealthyPod, HealthyPods};
+use super::healthy_pods::{HealthyPods, Identity};
 use super::kinds::{self, AnyKind};
 use super::others::Others;
 use super::{Contents, Dump, SAVE_WITH, bundle, redaction};
@@ -126,7 +126,7 @@ impl<'a> Haul<'a> {
             Object::Pod(pod) if !pod.matters() && !is_unready(&pod) && !is_wanted(&pod.metadata.name) => {
                 self.census.note_namespace(&pod.metadata.namespace);
                 self.init_runs.put(&pod);
-                self.outlined.add(&pod, self.scope.takes(&pod.metadata));
+                self.outlined.add(&pod);
             }
             object => self.objects.push(object),
         }
@@ -191,13 +191,11 @@ impl<'a> Haul<'a> {
             }
         }
         self.outlined.keep_newest_copies();
-        self.census.count("Pod", self.outlined.all.iter().filter(|pod| pod.is_in_scope).count());
+        self.census.count("Pod", self.outlined.count_in(self.scope));
         let mut inventory = self.others.into_inventory();
         snapshot.index.add_watched_to(&mut inventory.listed);
         inventory.listed.kinds.extend(owner_kinds.into_iter().map(|api| (api.kind.clone(), api)));
-        snapshot
-            .index
-            .put_inventory(inventory, healthy_pods.into_iter().chain(self.outlined.all.iter().map(HealthyPod::pod)));
+        snapshot.index.put_inventory(inventory, healthy_pods.into_iter().chain(self.outlined.pods()));
 
         let (now, time_source) = self.clock.choose(now);
         let contents = Contents { time_source, newest_timestamp: self.clock.newest(), ..self.contents };
@@ -222,8 +220,8 @@ impl<'a> Haul<'a> {
 
         // A Pod that was waiting in one file can be running in a later one.
         let mut outdated = HashSet::new();
-        for pod in &self.outlined.all {
-            let [namespace, name, uid] = pod.identity();
+        for Identity { namespace, name, uid, resource_version: newer } in self.outlined.identities() {
+            let uid = uid.as_str();
             let sought_uid = if redaction::is_stand_in(uid) { "" } else { uid };
             let find = |uid| objects.partition_point(|object| identity(object) < (Kind::Pod, [namespace, name, uid]));
             let is_older_copy = |at: &usize| {
@@ -231,7 +229,7 @@ impl<'a> Haul<'a> {
                 let copy = &copy.metadata;
                 (copy.namespace == namespace && copy.name == name)
                     && (copy.uid == uid || sought_uid.is_empty() || redaction::is_stand_in(&copy.uid))
-                    && resource_version(copy).is_some_and(|version| version < pod.resource_version)
+                    && resource_version(copy).is_some_and(|version| version < newer)
             };
             let first = find("");
             if objects.get(first).is_some_and(|object| object.metadata().name == name) {

@@ -34,13 +34,18 @@ pub struct JobSpec {
     #[serde(deserialize_with = "number")]
     pub active_deadline_seconds: Option<i64>,
     pub managed_by: Option<String>,
-    pub(crate) pod_replacement_policy: Option<String>,
+    #[serde(rename = "podReplacementPolicy", deserialize_with = "is_failed")]
+    replaces_only_failed_pods: bool,
     #[serde(deserialize_with = "present")]
     pub pod_failure_policy: bool,
     #[serde(deserialize_with = "or_default")]
     pub selector: Selector,
     #[serde(deserialize_with = "or_default")]
     template: Template,
+}
+
+fn is_failed<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
+    Ok(text(input)? == "Failed")
 }
 
 #[serde_with::apply(_ => #[serde(deserialize_with = "or_default")])]
@@ -135,7 +140,7 @@ impl Job {
 
     /// Other Jobs count a Pod as failed as soon as it is being deleted.
     pub fn waits_for_terminal_phase(&self) -> bool {
-        self.spec.pod_failure_policy || self.spec.pod_replacement_policy.as_deref() == Some("Failed")
+        self.spec.pod_failure_policy || self.spec.replaces_only_failed_pods
     }
 
     pub fn uncounted(&self, pod: &Pod) -> Option<Outcome> {

@@ -159,13 +159,10 @@ impl OwnerRef {
     }
 }
 
-/// Keys and values end to end in one string. That takes a fraction of a map's memory, and objects have few labels.
+/// Keys and values end to end in one string, each after a character whose code is its length in bytes. That takes a
+/// fraction of a map's memory, and objects have few labels.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Labels {
-    text: Box<str>,
-    /// In bytes, of each key and its value.
-    lengths: Box<[(u32, u32)]>,
-}
+pub struct Labels(Box<str>);
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -174,25 +171,30 @@ impl Labels {
 
     /// As a Service's selector, which selects nothing if it is empty.
     pub(crate) fn select(&self, labels: &Self) -> bool {
-        !self.lengths.is_empty() && self.iter().all(|(key, value)| labels.get(key) == Some(value))
+        !self.0.is_empty() && self.iter().all(|(key, value)| labels.get(key) == Some(value))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.lengths.iter().scan(&*self.text, |rest, &(key, value)| {
-            let (label, after) = rest.split_at(key as usize + value as usize);
-            *rest = after;
-            Some(label.split_at(key as usize))
-        })
+        let mut rest = self.0.chars();
+        let mut next_word = move || {
+            let length = rest.next()? as usize;
+            let (word, after) = rest.as_str().split_at(length);
+            rest = after.chars();
+            Some(word)
+        };
+        std::iter::from_fn(move || Some((next_word()?, next_word()?)))
     }
 }
 
 impl<'de> Deserialize<'de> for Labels {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let labels = BTreeMap::<String, Text>::deserialize(input)?;
-        let length = |text: &str| u32::try_from(text.len()).map_err(serde::de::Error::custom);
-        let lengths = labels.iter().map(|(key, value)| Ok((length(key)?, length(&value.0)?)));
-        let words: Vec<&str> = labels.iter().flat_map(|(key, value)| [key.as_str(), &value.0]).collect();
-        Ok(Self { text: words.concat().into(), lengths: lengths.collect::<Result<_, D::Error>>()? })
+        let mut text = String::new();
+        for word in BTreeMap::<String, Text>::deserialize(input)?.into_iter().flat_map(|(key, value)| [key, value.0]) {
+            let length = u32::try_from(word.len()).ok().and_then(char::from_u32);
+            text.push(length.ok_or_else(|| serde::de::Error::custom("a label is far longer than Kubernetes allows"))?);
+            text.push_str(&word);
+        }
+        Ok(Self(text.as_str().into()))
     }
 }
 
@@ -302,5 +304,9 @@ mod tests {
         let labels: Labels = serde_json::from_str(r#"{"app": "né", "": "", "ap": "p", "empty": "", "n": 1}"#).unwrap();
         assert_eq!(Vec::from_iter(labels.iter()), [("", ""), ("ap", "p"), ("app", "né"), ("empty", ""), ("n", "1")]);
         assert_eq!(["app", "empty", "a"].map(|key| labels.get(key)), [Some("né"), Some(""), None]);
+
+        let (key, value) = ("k".repeat(317), "\0\n");
+        let labels = Labels::deserialize(serde_json::json!({&key: value, "z": "last"})).unwrap();
+        assert_eq!(Vec::from_iter(labels.iter()), [(&*key, value), ("z", "last")]);
     }
 }
