@@ -53,9 +53,30 @@ pub async fn warnings_for(database: &mut PgConnection, scope: &Scope, filter: &F
     Ok([Vec::from_iter(cause), known.unknown(&shared, true).await?, known.doubts(&shared, true).await?].concat())
 }
 
-fn not_watched(clusters: String) -> Option<String> {
-    (!clusters.is_empty())
-        .then(|| format!("no collector is watching {clusters}, so what is stuck there now is not known"))
+struct Selected {
+    id: Uuid,
+    name: String,
+    state: String,
+    simulated: bool,
+    is_truncated: bool,
+}
+
+/// Why more may be stuck in these clusters than a list has.
+fn gaps_in(clusters: &[Selected], is_filtered: bool) -> Vec<String> {
+    // A label goes on selecting retired clusters, and those are no news beside others.
+    let asks_for_retired = is_filtered && clusters.iter().all(|cluster| cluster.state == "retired");
+    let is_unwatched =
+        |it: &&Selected| !it.simulated && it.state != "live" && (it.state != "retired" || asks_for_retired);
+    let unwatched = some(clusters.iter().filter(is_unwatched).map(|it| format!("{} ({})", it.name, it.state)), 3);
+    let truncated = some(clusters.iter().filter(|it| it.is_truncated).map(|it| it.name.clone()), 3);
+    let mut gaps = Vec::new();
+    if !unwatched.is_empty() {
+        gaps.push(format!("no collector is watching {unwatched}, so what is stuck there now is not known"));
+    }
+    if !truncated.is_empty() {
+        gaps.push(format!("the findings of {truncated} are truncated, so more is stuck than any list has"));
+    }
+    gaps
 }
 
 struct Known<'a> {
@@ -169,53 +190,33 @@ impl Known<'_> {
         Ok(unseen)
     }
 
+    /// Of the whole fleet, only those that may have a gap.
+    async fn selected(&mut self, shared: &SharedFilters) -> sqlx::Result<Vec<Selected>> {
+        let names = shared.names();
+        let selected = sqlx::query_as!(
+            Selected,
+            r#"SELECT id, name, state_of(c) AS "state!", simulated, truncated > 0 AS "is_truncated!" FROM clusters c
+               WHERE ($3::text[] IS NULL OR name = ANY ($3)) AND ($2::uuid[] IS NULL OR id = ANY ($2))
+                 AND CASE WHEN $1::jsonb IS NOT NULL THEN selects($1, name, labels)
+                          ELSE truncated > 0 OR state_of(c) NOT IN ('live', 'retired') END ORDER BY name"#,
+            (!shared.clusters.is_whole_fleet()).then(|| json!(shared.clusters)),
+            self.scope.ids(),
+            names.as_deref(),
+        );
+        selected.fetch_all(&mut *self.database).await
+    }
+
     /// Why a short list may be no good news, although nothing in the filters need be wrong.
     async fn doubts(&mut self, shared: &SharedFilters, is_about_findings: bool) -> Result<Vec<String>> {
         let SharedFilters { clusters, objects, culprit, .. } = shared;
-        let (mut doubts, mut ids) = (Vec::new(), self.scope.ids().map(<[Uuid]>::to_vec));
-        if !clusters.is_whole_fleet() {
-            let names = shared.names();
-            let selected = sqlx::query!(
-                r#"SELECT id, name, state_of(c) AS "state!" FROM clusters c
-                 WHERE ($3::text[] IS NULL OR name = ANY ($3)) AND selects($1, name, labels)
-                   AND ($2::uuid[] IS NULL OR id = ANY ($2)) ORDER BY name"#,
-                json!(clusters),
-                ids.as_deref(),
-                names.as_deref(),
-            )
-            .map(|row| (row.id, row.name, row.state))
-            .fetch_all(&mut *self.database)
-            .await?;
-            if selected.is_empty() {
-                return Ok(doubts);
-            }
-            ids = Some(selected.iter().map(|(id, ..)| *id).collect());
-            // A label goes on selecting retired clusters, and those are no news beside others.
-            let is_all_retired = selected.iter().all(|(.., state)| state == "retired");
-            let unwatched =
-                selected.iter().filter(|(.., state)| state != "live" && (state != "retired" || is_all_retired));
-            let unwatched = some(unwatched.map(|(_, name, state)| format!("{name} ({state})")), 3);
-            doubts.extend(not_watched(unwatched).filter(|_| is_about_findings));
-        } else if is_about_findings {
-            let unwatched = sqlx::query_scalar!(
-                r#"SELECT name || ' (' || state_of(c) || ')' AS "cluster!" FROM clusters c
-                   WHERE state_of(c) NOT IN ('live', 'retired') AND NOT simulated
-                     AND ($1::uuid[] IS NULL OR id = ANY ($1)) ORDER BY name"#,
-                ids.as_deref()
-            );
-            doubts.extend(not_watched(some(unwatched.fetch_all(&mut *self.database).await?, 3)));
-        }
-        if is_about_findings {
-            let truncated = sqlx::query_scalar!(
-                "SELECT name FROM clusters WHERE truncated > 0 AND ($1::uuid[] IS NULL OR id = ANY ($1)) ORDER BY name",
-                ids.as_deref()
-            );
-            let truncated = some(truncated.fetch_all(&mut *self.database).await?, 3);
-            doubts.extend(
-                (!truncated.is_empty())
-                    .then(|| format!("the findings of {truncated} are truncated, so more is stuck than any list has")),
-            );
-        }
+        let is_filtered = !clusters.is_whole_fleet();
+        let selected = if is_filtered || is_about_findings { self.selected(shared).await? } else { Vec::new() };
+        let ids = match is_filtered {
+            true if selected.is_empty() => return Ok(Vec::new()),
+            true => Some(Vec::from_iter(selected.iter().map(|cluster| cluster.id))),
+            false => self.scope.ids().map(<[Uuid]>::to_vec),
+        };
+        let mut doubts = if is_about_findings { gaps_in(&selected, is_filtered) } else { Vec::new() };
         if !clusters.labels.is_empty() {
             let missed = self.scope.missed_by(self.database, clusters).await?;
             doubts.extend(missed.map(|missed| format!("the filter by label is incomplete: {missed}")));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use unstick::client::{Client, answer};
 use unstick_core::api::UNKNOWN_FILTER_VALUE;
 
-use crate::support::{FakeCollector, FakeFleet, assert_refusal, cleared, fresh, http, refusal, risk};
+use crate::support::{FakeCollector, FakeFleet, assert_refusal, cleared, fresh, http, refusal, risk, run_sql};
 
 /// Query parameters that name no cluster, namespace, cause or version. Any other must be in [`CASES`].
 const OTHER_PARAMETERS: &str = "accepted acknowledged action active actor assignee by cursor destination failing group_by \
@@ -188,6 +188,10 @@ async fn versions_and_culprits_match_as_people_write_them() {
             complaints(&admin, path, filter).await.contains("no collector is watching a (stale)"),
             "{path} {filter:?}"
         );
+    }
+    run_sql(&fleet.server, "UPDATE clusters SET simulated = true WHERE name = 'a'").await;
+    for filter in [("cluster", "a"), ("state", "open")] {
+        assert_eq!(complaints(&admin, "incidents", filter).await, "", "nothing is meant to watch a simulated cluster");
     }
 }
 
