@@ -43,6 +43,9 @@ caConfigMap: ""
 # A ConfigMap whose key releases.toml adds Kubernetes releases and support dates. It is read at start.
 releasesConfigMap: ""
 
+# A ConfigMap whose key known-issues.toml adds to the catalogue of known issues. It is read at start.
+knownIssuesConfigMap: ""
+
 # A PersistentVolumeClaim that every replica can write, which gets audit entries before UNSTICK_AUDIT_HISTORY prunes them.
 # Most volumes also need podSecurityContext.fsGroup: 65532.
 auditArchiveClaim: ""

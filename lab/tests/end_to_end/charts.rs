@@ -76,6 +76,27 @@ async fn by_default_the_collector_only_reads_and_wrong_values_are_refused() {
 }
 
 #[tokio::test]
+async fn each_config_map_is_mounted_where_the_server_looks_for_it() {
+    for (value, setting, file) in [
+        ("releasesConfigMap", "UNSTICK_RELEASES", "/releases.toml"),
+        ("knownIssuesConfigMap", "UNSTICK_KNOWN_ISSUES", "/known-issues.toml"),
+        ("caConfigMap", "SSL_CERT_DIR", ""),
+    ] {
+        let rendered = chart::helm(None, &["template"], SERVER, &json!({"secret": "s", value: "own"})).await.unwrap();
+        let objects: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
+        let pod = &objects.iter().find(|it| it["kind"] == "Deployment").unwrap()["spec"]["template"]["spec"];
+        let find = |list: &Value, field: &str, wanted: &Value| {
+            list.as_array().unwrap().iter().find(|it| it.pointer(field) == Some(wanted)).unwrap().clone()
+        };
+        let (volume, container) = (find(&pod["volumes"], "/configMap/name", &json!("own")), &pod["containers"][0]);
+        let mount = find(&container["volumeMounts"], "/name", &volume["name"]);
+        let path = format!("{}{file}", mount["mountPath"].as_str().unwrap());
+        let setting = find(&container["env"], "/name", &json!(setting));
+        assert!(setting["value"].as_str().unwrap().split(':').any(|it| it == path), "{rendered}");
+    }
+}
+
+#[tokio::test]
 async fn on_1_22() {
     install_and_use_every_right("1.22.4").await;
 }

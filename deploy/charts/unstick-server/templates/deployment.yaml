@@ -8,11 +8,13 @@
   "UNSTICK_TLS_CERT" (empty .Values.tlsSecret | ternary "" "/etc/unstick/tls/tls.crt")
   "UNSTICK_TLS_KEY" (empty .Values.tlsSecret | ternary "" "/etc/unstick/tls/tls.key")
   "UNSTICK_RELEASES" (empty .Values.releasesConfigMap | ternary "" "/etc/unstick/releases/releases.toml")
+  "UNSTICK_KNOWN_ISSUES" (empty .Values.knownIssuesConfigMap | ternary "" "/etc/unstick/known-issues/known-issues.toml")
   "UNSTICK_AUDIT_ARCHIVE" (empty .Values.auditArchiveClaim | ternary "" "/var/lib/unstick/audit")
   "SSL_CERT_DIR" (empty .Values.caConfigMap | ternary "" "/etc/ssl/certs:/etc/unstick/ca") }}
 {{- range append .Values.otherSecretKeys "admin-token" }}
 {{- $_ := set $env (printf "UNSTICK_%s_FILE" (upper . | replace "-" "_")) (print "/etc/unstick/secrets/" .) }}
 {{- end }}
+{{- $configMaps := dict "ca" .Values.caConfigMap "releases" .Values.releasesConfigMap "known-issues" .Values.knownIssuesConfigMap }}
 {{- $scheme := empty .Values.tlsSecret | ternary "HTTP" "HTTPS" -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -71,11 +73,10 @@ spec:
             {{- if .Values.auditArchiveClaim }}
             - {name: audit, mountPath: /var/lib/unstick/audit}
             {{- end }}
-            {{- if .Values.caConfigMap }}
-            - {name: ca, mountPath: /etc/unstick/ca, readOnly: true}
+            {{- range $name, $configMap := $configMaps }}
+            {{- if $configMap }}
+            - {name: {{ $name }}, mountPath: /etc/unstick/{{ $name }}, readOnly: true}
             {{- end }}
-            {{- if .Values.releasesConfigMap }}
-            - {name: releases, mountPath: /etc/unstick/releases, readOnly: true}
             {{- end }}
       volumes:
         - name: secrets
@@ -86,20 +87,17 @@ spec:
           secret:
             secretName: {{ quote . }}
         {{- end }}
-        {{- with .Values.releasesConfigMap }}
-        - name: releases
-          configMap:
-            name: {{ quote . }}
-        {{- end }}
         {{- with .Values.auditArchiveClaim }}
         - name: audit
           persistentVolumeClaim:
             claimName: {{ quote . }}
         {{- end }}
-        {{- with .Values.caConfigMap }}
-        - name: ca
+        {{- range $name, $configMap := $configMaps }}
+        {{- with $configMap }}
+        - name: {{ $name }}
           configMap:
             name: {{ quote . }}
+        {{- end }}
         {{- end }}
 {{- if gt (int .Values.replicas) 1 }}
 ---

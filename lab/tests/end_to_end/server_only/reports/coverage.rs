@@ -5,7 +5,6 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use unstick::client::{Client, answer};
 use unstick_core::api::{Overview, RangedPage, Report, ReportSchedule, Stat, UpgradeAdvice};
-use unstick_lab::chart::{self, SERVER};
 use unstick_lab::process::Scratch;
 
 use crate::support::{FakeCollector, FakeFleet, assert_refusal, finding_on, fresh, run_sql};
@@ -132,10 +131,4 @@ async fn an_operators_support_dates_reach_advice_and_reports() {
     assert!(advice[0].summary.starts_with("On k3s: standard support ends on 2999-01-01"), "{advice:?}");
     let text = markdown(admin, &admin.post("reports", &json!({})).await.unwrap()).await;
     assert!(text.contains("| k3s to 2999-01-01 |") && !text.contains("Plan the"), "{text}");
-
-    let values = json!({"secret": "s", "releasesConfigMap": "dates"});
-    let rendered = chart::helm(None, &["template"], SERVER, &values).await.unwrap();
-    for words in ["/etc/unstick/releases/releases.toml", "mountPath: /etc/unstick/releases", "name: \"dates\""] {
-        assert!(rendered.contains(words), "{words}: {rendered}");
-    }
 }
