@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use tokio::sync::oneshot::error::TryRecvError;
 use tokio::sync::{Mutex, oneshot};
 use unstick_core::protocol::WriteIntent;
 use uuid::Uuid;
@@ -26,11 +27,13 @@ impl<'a> Permits<'a> {
         let (intent, (answer, mut answered)) = (Rc::new(intent), oneshot::channel());
         self.waiting.borrow_mut().push((intent.clone(), answer));
         let turn = self.turn.lock().await;
-        if self.waiting.borrow().iter().any(|(other, _)| Rc::ptr_eq(other, &intent)) {
+        let mut outcome = answered.try_recv();
+        if outcome == Err(TryRecvError::Empty) {
             self.ask_for_all().await?;
+            outcome = answered.try_recv();
         }
         drop(turn);
-        match answered.try_recv() {
+        match outcome {
             Ok(is_granted) => Ok(is_granted),
             Err(_) => self.ask_alone(&intent).await,
         }
