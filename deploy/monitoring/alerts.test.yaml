@@ -33,3 +33,15 @@ tests:
           - {labels: '{alertname="UnstickClustersUnwatched"}', value: 1}
           - {labels: '{alertname="UnstickFindingsTruncated"}', value: 1}
           - {labels: '{alertname="UnstickCollectorNotWorking"}', value: 1}
+  # Pruning is tried hourly. It fails once, and later every time.
+  - interval: 1m
+    input_series:
+      - {series: 'unstick_background_failures_total{task="prune history"}', values: 0x59 1x299 2x59 3x59}
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="UnstickPruningFailing"}[7h]))
+        eval_time: 410m
+        exp_samples: []
+      - expr: count(ALERTS{alertname="UnstickPruningFailing", alertstate="firing"})
+        eval_time: 430m
+        exp_samples:
+          - {labels: '{}', value: 1}

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use unstick_core::api::Risks;
+use unstick_lab::control_plane::NODE;
 use unstick_lab::custom::{self, CustomKind, namespace_path};
 use unstick_lab::predict::{self, Score};
 use unstick_lab::stage::{self, Scene};
@@ -151,5 +152,17 @@ async fn a_kind_that_cannot_be_listed_is_no_all_clear(fleet: &Fleet) {
         Ok(Some(pasted).filter(|it| it.stdout.contains("Not judged")))
     };
     let pasted = until("the rights are in force", ask).await.unwrap();
+    assert!(pasted.stdout.contains("status 2") && pasted.stderr.contains("cannot tell"), "{pasted:?}");
+
+    let grant =
+        "kubectl create clusterrole no-pods --verb=get,list --resource=nodes,namespaces,jobs,poddisruptionbudgets
+                 kubectl create clusterrolebinding no-pods --clusterrole=no-pods --serviceaccount=unstick:reader";
+    paste_ok(&fleet.plane.admin_kubeconfig(), grant).await;
+    let ask = async || {
+        let pasted = paste(&kubeconfig, &format!("unstick check drain {NODE} || echo status $?")).await;
+        anyhow::ensure!(pasted.stdout.contains("What runs on the Node: no Pod objects were seen"), "{pasted:?}");
+        Ok(Some(pasted))
+    };
+    let pasted = until("the Node can be read", ask).await.unwrap();
     assert!(pasted.stdout.contains("status 2") && pasted.stderr.contains("cannot tell"), "{pasted:?}");
 }

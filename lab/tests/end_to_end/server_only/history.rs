@@ -12,7 +12,7 @@ use unstick_lab::wait::{until, until_true};
 use unstick_process::child::Signal;
 use uuid::Uuid;
 
-use crate::support::{FakeFleet, cleared, database, run_sql};
+use crate::support::{FakeFleet, Inbox, cleared, database, run_sql};
 
 const A_YEAR_PASSES: &str = "
     UPDATE remediations SET requested_at = requested_at - interval '1 year';
@@ -113,6 +113,24 @@ async fn by_default_all_stays_and_with_the_settings_only_what_is_still_needed() 
     assert!(archived.len() == pruned.len() && pruned.iter().all(|entry| archived.contains(entry)), "{archived:?}");
     let delete = sqlx::query("DELETE FROM audit").execute(&mut database(&fleet.server).await).await;
     assert!(delete.unwrap_err().to_string().contains("append-only"));
+}
+
+#[tokio::test]
+async fn notices_for_a_receiver_that_never_returns_go_with_the_audit_log() {
+    let (mut fleet, inbox) = (FakeFleet::open(&[]).await, Inbox::open());
+    inbox.refuse_with(Some(503));
+    let destination = fleet.create("destinations", inbox.destination("hook", json!({}))).await;
+    let path = format!("destinations/{}/tests", destination["id"].as_str().unwrap());
+    fleet.create(&path, json!({})).await;
+    run_sql(&fleet.server, "UPDATE outbox SET notice = notice || jsonb_build_object('at', now() - interval '1 year')")
+        .await;
+    let recent = fleet.create(&path, json!({})).await;
+
+    restart(&mut fleet, &[("UNSTICK_AUDIT_HISTORY", "90d")]).await.unwrap();
+    let left = until("the old one is pruned", async || {
+        Ok(Some(fleet.server.admin.list::<Value>("deliveries", &[]).await?).filter(|left| left.len() < 2))
+    });
+    assert_eq!(Vec::from_iter(left.await.unwrap().iter().map(|left| &left["id"])), [&recent["id"]]);
 }
 
 #[tokio::test]

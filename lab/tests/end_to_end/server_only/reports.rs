@@ -10,7 +10,7 @@ use unstick_core::api::{Report, ReportSchedule, ReportSummary};
 use unstick_lab::wait::until_true;
 use unstick_process::child::Signal;
 
-use crate::support::{Edit, FakeCollector, FakeFleet, HOSTILE, Inbox, assert_refusal, fresh, run_sql};
+use crate::support::{Edit, FakeCollector, FakeFleet, HOSTILE, Inbox, assert_refusal, fresh, run_sql, until_logged};
 
 #[tokio::test]
 async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
@@ -80,6 +80,21 @@ async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
     assert_eq!(now.summary.until - now.summary.since, TimeDelta::days(3));
     until_true("it is delivered too", async || Ok(inbox.next().await.subjects == [now.summary.id])).await.unwrap();
     assert_refusal(fleet.people.requester.send::<Value>(Method::DELETE, &path, &json!({})).await, 409, "route names");
+}
+
+#[tokio::test]
+async fn a_schedule_that_is_refused_holds_up_no_other_and_is_not_tried_again_at_once() {
+    let fleet = FakeFleet::open(&[]).await;
+    for name in ["refused", "sound"] {
+        fleet.create("report-schedules", json!({"name": name, "cron": "@daily"})).await;
+    }
+    let spoil = "UPDATE report_schedules SET cron = 'never', next_run_at = now() WHERE name = 'refused'";
+    run_sql(&fleet.server, spoil).await;
+    until_logged(&fleet.server.process, "cannot make reports").await;
+    run_sql(&fleet.server, "UPDATE report_schedules SET next_run_at = now() WHERE name = 'sound'").await;
+    let is_made = async || Ok(fleet.server.admin.list::<ReportSummary>("reports", &[]).await?.len() == 1);
+    until_true("the other report is made", is_made).await.unwrap();
+    assert_eq!(fleet.server.process.log().matches("cannot make reports").count(), 1);
 }
 
 #[tokio::test]
