@@ -19,7 +19,7 @@
 //!
 //! - The server knows a namespace only by its findings: the open ones and the latest 20,000 in the selected clusters. It
 //!   cannot tell a healthy namespace from a misspelt one, and the warning says so.
-//! - `/incidents` and `/findings` also warn if a cluster that the list covers is not being watched.
+//! - `/incidents` and `/findings` also warn if a cluster that the list covers is not watched, unless it is simulated.
 //! - What lies outside the caller's scope gets the same answer as what does not exist.
 //! - A list takes up to 100 values. If a cluster's name holds a comma, that name comes before the list.
 

@@ -130,7 +130,8 @@ mod tests {
         };
         let newest = Vec::from_iter(uids.iter().enumerate().map(|(number, uid)| pod(number, uid, "10")));
         let mut healthy = HealthyPods::default();
-        newest.iter().rev().chain([&pod(0, "older", "9")]).for_each(|pod| healthy.add(pod));
+        let older = [pod(0, "older", "9")];
+        older.iter().chain(newest.iter().rev()).chain(&older).for_each(|pod| healthy.add(pod));
         healthy.keep_newest_copies();
 
         let kept =

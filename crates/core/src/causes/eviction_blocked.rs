@@ -50,7 +50,7 @@ fn rule<'a>(case: Case<'a>, pod: &'a Pod) -> Option<Assessment<'a>> {
         budgets.iter().filter_map(|(budget, _)| budget.condition("DisruptionAllowed")?.last_transition_time).max();
     let cordoned = || case.context.events.news(&node.metadata.name).find(|(reason, _)| *reason == "NodeNotSchedulable");
     let cordoned_at =
-        node.unschedulable_since().or(case.index.noticed_at(&node.metadata.uid)).or_else(|| Some(cordoned()?.1));
+        node.last_drain_step_at().or(case.index.noticed_at(&node.metadata.uid)).or_else(|| Some(cordoned()?.1));
     let Some(since) = cordoned_at.max(tightened).max(pod.metadata.creation_timestamp) else {
         return Some(Assessment::NO_TIMESTAMP);
     };

@@ -12,6 +12,9 @@ pub(crate) const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
 pub(crate) const ORPHAN_FINALIZER: &str = "orphan";
 pub(crate) const GARBAGE_COLLECTORS_FINALIZERS: [&str; 2] = [FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
 
+/// A hundred times what Kubernetes allows, and below the first code that is no character.
+const LABEL_BYTES: usize = 32 << 10;
+
 const FAILURE_WORDS: [&str; 10] =
     ["Fail", "Error", "Stalled", "Denied", "Forbidden", "Blocked", "Timeout", "Invalid", "Cannot", "Unable"];
 
@@ -190,7 +193,8 @@ impl<'de> Deserialize<'de> for Labels {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let mut text = String::new();
         for word in BTreeMap::<String, Text>::deserialize(input)?.into_iter().flat_map(|(key, value)| [key, value.0]) {
-            let length = u32::try_from(word.len()).ok().and_then(char::from_u32);
+            let length =
+                Some(word.len()).filter(|bytes| *bytes <= LABEL_BYTES).and_then(|bytes| char::from_u32(bytes as u32));
             text.push(length.ok_or_else(|| serde::de::Error::custom("a label is far longer than Kubernetes allows"))?);
             text.push_str(&word);
         }
@@ -308,5 +312,6 @@ mod tests {
         let (key, value) = ("k".repeat(317), "\0\n");
         let labels = Labels::deserialize(serde_json::json!({&key: value, "z": "last"})).unwrap();
         assert_eq!(Vec::from_iter(labels.iter()), [(&*key, value), ("z", "last")]);
+        assert!(Labels::deserialize(serde_json::json!({"a": "v".repeat(LABEL_BYTES + 1)})).is_err());
     }
 }

@@ -71,7 +71,7 @@ impl Node {
     }
 
     /// When the latest step towards emptying it was taken, if it says.
-    pub(crate) fn unschedulable_since(&self) -> Option<Time> {
+    pub(crate) fn last_drain_step_at(&self) -> Option<Time> {
         let closes = |key: &str| key == CORDON_TAINT || DRAIN_TAINTS.iter().any(|known| key.starts_with(known));
         // The cluster autoscaler puts the time in the value.
         let added = |taint: &Taint| taint.time_added.or_else(|| Time::from_timestamp(taint.value.0.parse().ok()?, 0));

@@ -10,7 +10,7 @@ use unstick_core::api::{Report, ReportSchedule, ReportSummary};
 use unstick_lab::wait::until_true;
 use unstick_process::child::Signal;
 
-use crate::support::{Edit, FakeCollector, FakeFleet, HOSTILE, Inbox, assert_refusal, fresh, run_sql, until_logged};
+use crate::support::{Edit, FakeCollector, FakeFleet, HOSTILE, Inbox, assert_refusal, fresh, run_sql};
 
 #[tokio::test]
 async fn each_period_is_reported_once_across_replicas_and_missed_runs() {
@@ -88,12 +88,15 @@ async fn a_schedule_that_is_refused_holds_up_no_other_and_is_not_tried_again_at_
     for name in ["refused", "sound"] {
         fleet.create("report-schedules", json!({"name": name, "cron": "@daily"})).await;
     }
-    let spoil = "UPDATE report_schedules SET cron = 'never', next_run_at = now() WHERE name = 'refused'";
-    run_sql(&fleet.server, spoil).await;
-    until_logged(&fleet.server.process, "cannot make reports").await;
-    run_sql(&fleet.server, "UPDATE report_schedules SET next_run_at = now() WHERE name = 'sound'").await;
-    let is_made = async || Ok(fleet.server.admin.list::<ReportSummary>("reports", &[]).await?.len() == 1);
-    until_true("the other report is made", is_made).await.unwrap();
+    let refused_is_first =
+        "UPDATE report_schedules SET cron = 'never', next_run_at = now() - interval '1 hour' WHERE name = 'refused';
+                            UPDATE report_schedules SET next_run_at = now() WHERE name = 'sound'";
+    let sound_again = "UPDATE report_schedules SET next_run_at = now() WHERE name = 'sound'";
+    for (change, reports) in [(refused_is_first, 1), (sound_again, 2)] {
+        run_sql(&fleet.server, change).await;
+        let is_made = async || Ok(fleet.server.admin.list::<ReportSummary>("reports", &[]).await?.len() == reports);
+        until_true("the other report is made", is_made).await.unwrap();
+    }
     assert_eq!(fleet.server.process.log().matches("cannot make reports").count(), 1);
 }
 
