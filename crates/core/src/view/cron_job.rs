@@ -1,5 +1,6 @@
-use chrono_tz::Tz;
 use croner::Cron;
+use jiff::Timestamp;
+use jiff::tz::TimeZoneDatabase;
 use serde::Deserialize;
 
 use super::{Kind, Meta};
@@ -92,11 +93,12 @@ impl CronJob {
     /// `None` for a schedule that cannot be read, such as `@every 1h`.
     pub(crate) fn runs_after(&self, time: Time) -> Option<impl Iterator<Item = Time> + use<>> {
         let (zone, schedule) = self.zone_and_schedule();
-        let time = time.with_timezone(&zone.unwrap_or("UTC").parse::<Tz>().ok()?);
+        let zone = TimeZoneDatabase::bundled().get(zone.unwrap_or("UTC")).ok()?;
+        let time = Timestamp::from_second(time.timestamp()).ok()?.to_zoned_datetime(zone);
         let schedule = schedule.parse::<Cron>().ok()?;
         // Where the clocks skip a run's time, croner moves the run and Kubernetes drops it.
         let runs = schedule.clone().iter_after(time).filter(move |run| schedule.is_time_matching(run).unwrap_or(true));
-        Some(runs.map(|run| run.to_utc()))
+        Some(runs.map_while(|run| Time::from_timestamp(run.timestamp().as_second(), 0)))
     }
 
     /// Without a zone of its own it runs by the controller's, which the last run can show to be UTC.
@@ -133,6 +135,23 @@ mod tests {
         let nightly = cron_job("CRON_TZ=Europe/Berlin 30 2 * * *", "2025-03-29T01:30:00Z");
         let (missed, next) = nightly.missed_runs("2025-03-30T12:00:00Z".parse().unwrap()).unwrap();
         assert_eq!((missed, next), (0, "2025-03-31T00:30:00Z".parse().ok()));
+    }
+
+    #[test]
+    fn zones_are_known_by_their_older_names_too_and_an_unknown_one_gives_no_runs() {
+        let next_run = |zone: &str| {
+            let last = "2025-07-01T00:00:00Z";
+            cron_job(&format!("CRON_TZ={zone} 0 12 * * *"), last)
+                .runs_after(last.parse().unwrap())?
+                .next()
+                .map(crate::time::stamp)
+        };
+        for (zone, run) in
+            [("Asia/Calcutta", "06:30"), ("US/Pacific", "19:00"), ("Etc/GMT+3", "15:00"), ("CET", "10:00")]
+        {
+            assert_eq!(next_run(zone), Some(format!("2025-07-01T{run}:00Z")), "{zone}");
+        }
+        assert_eq!(next_run("Mars/Olympus"), None);
     }
 
     #[test]
