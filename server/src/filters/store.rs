@@ -32,8 +32,9 @@ pub async fn look_up(
 ) -> Result<LookedUp> {
     let mut known = Known { database: &mut *pool.acquire().await?, scope };
     let shared = known.resolve(typed, takes_several_clusters).await?;
-    let unknown = known.unknown(&shared, is_about_findings || typed.kubelets == Some(true)).await?;
-    Ok(LookedUp { doubts: known.doubts(&shared, is_about_findings).await?, unknown, shared })
+    let selected = known.selected(&shared, is_about_findings).await?;
+    let unknown = known.unknown(&shared, &selected, is_about_findings || typed.kubelets == Some(true)).await?;
+    Ok(LookedUp { doubts: known.doubts(&shared, &selected, is_about_findings).await?, unknown, shared })
 }
 
 /// What a list would say of the filter in a request's body.
@@ -50,7 +51,9 @@ pub async fn warnings_for(database: &mut PgConnection, scope: &Scope, filter: &F
     };
     let mut known = Known { database, scope };
     let cause = known.unknown_cause(filter.cause.as_str()).await?;
-    Ok([Vec::from_iter(cause), known.unknown(&shared, true).await?, known.doubts(&shared, true).await?].concat())
+    let selected = known.selected(&shared, true).await?;
+    let unknown = known.unknown(&shared, &selected, true).await?;
+    Ok([Vec::from_iter(cause), unknown, known.doubts(&shared, &selected, true).await?].concat())
 }
 
 struct Selected {
@@ -138,6 +141,7 @@ impl Known<'_> {
     async fn unknown(
         &mut self,
         SharedFilters { clusters, versions, .. }: &SharedFilters,
+        selected: &[Selected],
         is_about_findings: bool,
     ) -> Result<Vec<String>> {
         let mut unknown = Vec::new();
@@ -147,7 +151,7 @@ impl Known<'_> {
             let absent = Vec::from_iter(names.iter().filter(|name| named.iter().all(|cluster| cluster.name != **name)));
             unknown.extend((!absent.is_empty()).then(|| format!("{no_cluster} is named {}", quoted(absent))));
         }
-        if unknown.is_empty() && !clusters.labels.is_empty() && self.clusters(clusters).await?.is_empty() {
+        if unknown.is_empty() && !clusters.labels.is_empty() && selected.is_empty() {
             let named = clusters.names.as_ref().map(|names| format!(" named {}", quoted(names))).unwrap_or_default();
             let missed = self.scope.missed_by(self.database, clusters).await?.map(|missed| format!(": {missed}"));
             let labels = quoted([labels_text(&clusters.labels)]);
@@ -190,8 +194,12 @@ impl Known<'_> {
         Ok(unseen)
     }
 
-    /// Of the whole fleet, only those that may have a gap.
-    async fn selected(&mut self, shared: &SharedFilters) -> sqlx::Result<Vec<Selected>> {
+    /// Of the whole fleet, only those in which a list of findings may have a gap.
+    async fn selected(&mut self, shared: &SharedFilters, is_about_findings: bool) -> sqlx::Result<Vec<Selected>> {
+        let is_filtered = !shared.clusters.is_whole_fleet();
+        if !is_filtered && !is_about_findings {
+            return Ok(Vec::new());
+        }
         let names = shared.names();
         let selected = sqlx::query_as!(
             Selected,
@@ -199,7 +207,7 @@ impl Known<'_> {
                WHERE ($3::text[] IS NULL OR name = ANY ($3)) AND ($2::uuid[] IS NULL OR id = ANY ($2))
                  AND CASE WHEN $1::jsonb IS NOT NULL THEN selects($1, name, labels)
                           ELSE truncated > 0 OR state_of(c) NOT IN ('live', 'retired') END ORDER BY name"#,
-            (!shared.clusters.is_whole_fleet()).then(|| json!(shared.clusters)),
+            is_filtered.then(|| json!(shared.clusters)),
             self.scope.ids(),
             names.as_deref(),
         );
@@ -207,16 +215,20 @@ impl Known<'_> {
     }
 
     /// Why a short list may be no good news, although nothing in the filters need be wrong.
-    async fn doubts(&mut self, shared: &SharedFilters, is_about_findings: bool) -> Result<Vec<String>> {
+    async fn doubts(
+        &mut self,
+        shared: &SharedFilters,
+        selected: &[Selected],
+        is_about_findings: bool,
+    ) -> Result<Vec<String>> {
         let SharedFilters { clusters, objects, culprit, .. } = shared;
         let is_filtered = !clusters.is_whole_fleet();
-        let selected = if is_filtered || is_about_findings { self.selected(shared).await? } else { Vec::new() };
         let ids = match is_filtered {
             true if selected.is_empty() => return Ok(Vec::new()),
             true => Some(Vec::from_iter(selected.iter().map(|cluster| cluster.id))),
             false => self.scope.ids().map(<[Uuid]>::to_vec),
         };
-        let mut doubts = if is_about_findings { gaps_in(&selected, is_filtered) } else { Vec::new() };
+        let mut doubts = if is_about_findings { gaps_in(selected, is_filtered) } else { Vec::new() };
         if !clusters.labels.is_empty() {
             let missed = self.scope.missed_by(self.database, clusters).await?;
             doubts.extend(missed.map(|missed| format!("the filter by label is incomplete: {missed}")));

@@ -84,11 +84,14 @@ impl Scope {
         database: &mut PgConnection,
         selector: &ClusterSelector,
     ) -> sqlx::Result<Option<String>> {
+        // Labels that have run together hold a `=`, which is far quicker to look for.
         let missed = sqlx::query_scalar!(
-            "SELECT name FROM clusters WHERE NOT selects($1, name, labels) AND loosely_selects($1, name, labels)
+            "SELECT name FROM clusters WHERE CASE WHEN $3 OR strpos(labels::text, '=') > 0
+                                                  THEN NOT selects($1, name, labels) AND loosely_selects($1, name, labels) END
              AND retired_at IS NULL AND ($2::uuid[] IS NULL OR id = ANY ($2)) ORDER BY name",
             json!(selector),
             self.ids(),
+            json!(selector).to_string().contains('='),
         )
         .fetch_all(database)
         .await?;
